@@ -69,7 +69,7 @@ func (r *run) groundNewWords(ctx context.Context) error {
 	for _, word := range slices.Concat(known, all[firstNew:]) {
 		prompts = append(prompts, "a photo of "+r.model.Vocabulary.Text(word))
 	}
-	embeddings, err := r.embedText(ctx, "encoding words", prompts)
+	embeddings, err := r.embedText(ctx, "encoding words", prompts, false)
 	if err != nil {
 		return err
 	}

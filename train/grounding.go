@@ -31,7 +31,7 @@ func (r *run) ground(ctx context.Context, photos []photo) (err error) {
 	for i, word := range words {
 		prompts[i] = "a photo of " + r.model.Vocabulary.Text(word)
 	}
-	embeddings, err := r.embedText(ctx, "encoding words", prompts)
+	embeddings, err := r.embedText(ctx, "encoding words", prompts, false)
 	if err != nil {
 		return err
 	}

@@ -47,17 +47,19 @@ func readSentences(path string) ([]string, error) {
 }
 
 // embedText loads the tower only if the cache lacks some of the sentences.
-func (r *run) embedText(ctx context.Context, stage string, sentences []string) (_ [][]float32, err error) {
+func (r *run) embedText(ctx context.Context, stage string, sentences []string, fast bool) (_ [][]float32, err error) {
 	dev, err := r.openDevice()
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, dev.Close()) }()
-	tower := features.TextEncoder{ID: sentence.ID, Width: encoder.SigLIPText.Width, Open: func() (func([]float32, []string) error, error) {
+	tower := features.TextEncoder{ID: sentence.ID, Width: encoder.SigLIPText.Width, Open: func() (func([]float32, []string, bool) error, error) {
 		enc, err := sentence.Open(ctx, dev, r.Runtime.EncoderOptions())
 		return enc.Encode, err
 	}}
-	set, err := features.ExtractText(ctx, tower, sentences, r.extraction(stage))
+	opts := r.extraction(stage)
+	opts.Fast = fast
+	set, err := features.ExtractText(ctx, tower, sentences, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +72,8 @@ func (r *run) addSentences(ctx context.Context, sentences []string, t *tagger.Ta
 	if len(sentences) == 0 {
 		return nil
 	}
-	embeddings, err := r.embedText(ctx, "encoding sentences", sentences)
+	// The fast tower's error is small beside the noise that a sentence will get.
+	embeddings, err := r.embedText(ctx, "encoding sentences", sentences, true)
 	if err != nil {
 		return err
 	}

@@ -86,10 +86,15 @@ func (l *loader) block(name string, s Shape) block {
 
 // forward takes a.in to a.out. attend takes a.qkv to a.mixed.
 func (b *block) forward(dev device.Device, a activations, attend func()) {
+	b.mix(dev, a, attend)
+	b.feedForward.forward(dev, a.out, a.mid, a.hidden)
+}
+
+// mix is the first half of forward, which takes a.in to a.mid.
+func (b *block) mix(dev device.Device, a activations, attend func()) {
 	b.qkv.forward(dev, device.Linear{Dst: a.qkv, X: a.in, Norm: b.norm})
 	attend()
 	b.out.forward(dev, device.Linear{Dst: a.mid, X: a.mixed, Residual: a.in})
-	b.feedForward.forward(dev, a.out, a.mid, a.hidden)
 }
 
 // activations is the memory that a block works in, with a row for each token.

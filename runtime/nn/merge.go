@@ -16,9 +16,7 @@ func (c EncoderConfig) kept(block, tokens int) int {
 // forwardMerging runs a block, and merges tokens between its two halves.
 func (p *pass) forwardMerging(b *block, kept int) {
 	before := p.activations()
-	b.qkv.forward(p.dev, device.Linear{Dst: before.qkv, X: before.in, Norm: b.norm})
-	p.attend()
-	b.out.forward(p.dev, device.Linear{Dst: before.mid, X: before.mixed, Residual: before.in})
+	b.mix(p.dev, before, p.attend)
 
 	next := pass{p.Encoder, p.pictures, kept, p.merges + 1}
 	after := next.activations()

@@ -32,7 +32,11 @@ type Options struct {
 
 // dir is the folder of the encoder with that key.
 func (o *Options) dir(key string) string {
-	return filepath.Join(o.CacheDir, "features", fmt.Sprintf("%.12x", sha256.Sum256([]byte(key))))
+	name := fmt.Sprintf("%.12x", sha256.Sum256([]byte(key)))
+	if o.Fast {
+		name += "-fast"
+	}
+	return filepath.Join(o.CacheDir, "features", name)
 }
 
 // Set holds the embeddings of some photos or sentences until it is closed.
@@ -51,11 +55,7 @@ func (s *Set) Close() error { return s.cache.close() }
 // Extract returns the embeddings of the photos, and loads the encoder only if
 // some are not in the cache. Whatever it computes is kept, however it ends.
 func Extract(ctx context.Context, dev device.Device, enc *encoder.File, paths []string, opts Options) (*Set, error) {
-	dir := opts.dir(enc.Key())
-	if opts.Fast {
-		dir += "-fast"
-	}
-	c, err := openCache(dir, nn.Views*enc.Config.Width)
+	c, err := openCache(opts.dir(enc.Key()), nn.Views*enc.Config.Width)
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ type TextEncoder struct {
 	Width int
 	// Open loads it, and returns a function that embeds up to nn.TextBatch
 	// sentences at a time.
-	Open func() (func(dst []float32, sentences []string) error, error)
+	Open func() (func(dst []float32, sentences []string, fast bool) error, error)
 }
 
 func hashText(text string) key {
@@ -34,7 +34,7 @@ func ExtractText(ctx context.Context, enc TextEncoder, sentences []string, opts 
 	todo := slices.DeleteFunc(slices.Clone(sentences), func(s string) bool { return c.index[hashText(s)] != nil })
 	if len(todo) > 0 {
 		opts.Logf("encoding %d of %d sentences, which adds %d MB to %s", len(todo), len(sentences), len(todo)*c.recordSize()/1e6, c.dir)
-		if err := encodeText(ctx, c, enc, todo, opts.Progress); err != nil {
+		if err := encodeText(ctx, c, enc, todo, opts); err != nil {
 			return nil, errors.Join(err, set.Close())
 		}
 	}
@@ -44,7 +44,7 @@ func ExtractText(ctx context.Context, enc TextEncoder, sentences []string, opts 
 	return set, nil
 }
 
-func encodeText(ctx context.Context, c *cache, enc TextEncoder, todo []string, progress func(done, total int)) error {
+func encodeText(ctx context.Context, c *cache, enc TextEncoder, todo []string, opts Options) error {
 	if err := c.checkSpace(len(todo)); err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func encodeText(ctx context.Context, c *cache, enc TextEncoder, todo []string, p
 	}
 	values, done := make([]float32, nn.TextBatch*enc.Width), 0
 	for batch := range slices.Chunk(todo, nn.TextBatch) {
-		if err := errors.Join(ctx.Err(), encode(values[:len(batch)*enc.Width], batch)); err != nil {
+		if err := errors.Join(ctx.Err(), encode(values[:len(batch)*enc.Width], batch, opts.Fast)); err != nil {
 			return err
 		}
 		for i, s := range batch {
@@ -63,7 +63,7 @@ func encodeText(ctx context.Context, c *cache, enc TextEncoder, todo []string, p
 			}
 		}
 		done += len(batch)
-		progress(done, len(todo))
+		opts.Progress(done, len(todo))
 	}
 	return c.flush()
 }

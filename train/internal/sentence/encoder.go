@@ -63,8 +63,10 @@ func Open(ctx context.Context, dev device.Device, opts encoder.Options) (_ *Enco
 	return &e, err
 }
 
-// Encode writes the embeddings of 1 to nn.TextBatch sentences to dst.
-func (e *Encoder) Encode(dst []float32, sentences []string) error {
+// Encode writes the embeddings of 1 to nn.TextBatch sentences to dst. For fast,
+// see nn.TextEncoder.
+func (e *Encoder) Encode(dst []float32, sentences []string, fast bool) error {
+	e.tower.Fast = fast
 	var ids []int32
 	for _, s := range sentences {
 		ids = e.Tokenizer.Append(ids, s, encoder.SigLIPText.Length)

@@ -71,20 +71,29 @@ func TestTowerAgreesWithTransformers(t *testing.T) {
 			t.Errorf("%q: got %v, want %v", s, got, want)
 		}
 	}
-	got, count, mean := make([]float32, len(embeddings)), len(embeddings)/c.Width, 0.0
-	for i := 0; i < count; i += nn.TextBatch {
-		check(t, enc.Encode(got[i*c.Width:][:nn.TextBatch*c.Width], sentences[i:i+nn.TextBatch]))
+	for fast, least := range map[bool]float64{false: 0.997, true: 0.96} {
+		got, count := make([]float32, len(embeddings)), len(embeddings)/c.Width
+		for i := 0; i < count; i += nn.TextBatch {
+			n := min(nn.TextBatch, count-i)
+			check(t, enc.Encode(got[i*c.Width:][:n*c.Width], sentences[i:i+n], fast))
+		}
+		mean := meanCosine(got, embeddings, c.Width)
+		if t.Logf("fast %v: mean cosine %.4f over %d sentences", fast, mean, count); !(mean >= least) {
+			t.Errorf("want %g", least)
+		}
 	}
+}
+
+func meanCosine(x, y []float32, width int) (mean float64) {
 	dot := func(a, b []float32, i int) (sum float64) {
-		for j := i * c.Width; j < (i+1)*c.Width; j++ {
+		for j := i * width; j < (i+1)*width; j++ {
 			sum += float64(a[j]) * float64(b[j])
 		}
 		return sum
 	}
+	count := len(x) / width
 	for i := range count {
-		mean += dot(got, embeddings, i) / math.Sqrt(dot(got, got, i)*dot(embeddings, embeddings, i)) / float64(count)
+		mean += dot(x, y, i) / math.Sqrt(dot(x, x, i)*dot(y, y, i)) / float64(count)
 	}
-	if t.Logf("mean cosine %.4f over %d sentences", mean, count); !(mean >= 0.997) {
-		t.Error("want 0.997, as for pictures")
-	}
+	return mean
 }
