@@ -18,7 +18,7 @@ import (
 )
 
 // startVariable tells a child process to start the GPU, and where scratch is.
-const startVariable = "JETCAP_HWTEST_START"
+const startVariable = "JETCAP_TEST_START"
 
 // TestStart opens the GPU as jetcap does. Each start has a process to itself, so
 // that it finds nothing warm and its memory is its own.

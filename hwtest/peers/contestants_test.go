@@ -101,7 +101,7 @@ func startPeer(tb testing.TB, name, script string, args ...string) contestant {
 // startJetcap returns the encoder, timed from the decoded photo, and the whole
 // captioner, timed from the file.
 func startJetcap(tb testing.TB, fast bool) []contestant {
-	captioner, err := runtime.Open(tb.Context(), runtime.Options{Encoder: os.Getenv("JETCAP_ENCODER"), Device: "cpu", Fast: fast})
+	captioner, err := runtime.Open(tb.Context(), runtime.Options{Encoder: os.Getenv("JETCAP_TEST_ENCODER"), Device: "cpu", Fast: fast})
 	check(tb, err)
 	tb.Cleanup(func() { check(tb, captioner.Close()) })
 	name := "jetcap"

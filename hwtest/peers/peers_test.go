@@ -18,9 +18,9 @@ func check(tb testing.TB, err error) {
 }
 
 func python(tb testing.TB, args ...string) *exec.Cmd {
-	program := os.Getenv("JETCAP_PYTHON")
+	program := os.Getenv("JETCAP_TEST_PYTHON")
 	if program == "" {
-		tb.Skip("needs Python with hwtest/peers/requirements.txt: set JETCAP_PYTHON")
+		tb.Skip("needs Python with hwtest/peers/requirements.txt: set JETCAP_TEST_PYTHON")
 	}
 	cmd := exec.Command(program, args...)
 	cmd.Stderr = os.Stderr
@@ -36,7 +36,7 @@ func newCPU(tb testing.TB) *cpu.Device {
 
 // loadInt8 loads the encoder as the product does.
 func loadInt8(tb testing.TB, dev *cpu.Device) *nn.Encoder {
-	file, err := encoder.Open(tb.Context(), encoder.Options{From: os.Getenv("JETCAP_ENCODER")})
+	file, err := encoder.Open(tb.Context(), encoder.Options{From: os.Getenv("JETCAP_TEST_ENCODER")})
 	check(tb, err)
 	enc, err := file.Load(dev)
 	check(tb, err)

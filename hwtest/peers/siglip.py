@@ -1,6 +1,6 @@
 """Load the SigLIP image tower that jetcap uses, through Hugging Face transformers.
 
-It comes from the folder $JETCAP_ENCODER if that is set, and else from the hub.
+It comes from the folder $JETCAP_TEST_ENCODER if that is set, and else from the hub.
 """
 
 import os
@@ -8,7 +8,7 @@ from typing import Any
 
 from transformers import AutoImageProcessor, SiglipVisionModel, logging
 
-SOURCE = os.environ.get("JETCAP_ENCODER", "google/siglip-base-patch16-224")
+SOURCE = os.environ.get("JETCAP_TEST_ENCODER", "google/siglip-base-patch16-224")
 
 logging.set_verbosity_error()
 

@@ -18,7 +18,7 @@ import (
 
 func loadFloat(t *testing.T) *nn.Encoder {
 	open := func() (*hub.Download, error) { return hub.Fetch(t.Context(), hub.ImageTower, hub.Options{}) }
-	if dir := os.Getenv("JETCAP_ENCODER"); dir != "" {
+	if dir := os.Getenv("JETCAP_TEST_ENCODER"); dir != "" {
 		open = func() (*hub.Download, error) { return hub.OpenDir(dir, hub.ImageTower) }
 	}
 	tower, err := open()

@@ -25,9 +25,9 @@ func must[T any](value T, err error) func(testing.TB) T {
 	}
 }
 
-// open loads the model in $JETCAP_MODEL, or the built-in one.
+// open loads the model in $JETCAP_TEST_MODEL, or the built-in one.
 func open(tb testing.TB) *runtime.Captioner {
-	c := must(runtime.Open(tb.Context(), runtime.Options{Model: os.Getenv("JETCAP_MODEL")}))(tb)
+	c := must(runtime.Open(tb.Context(), runtime.Options{Model: os.Getenv("JETCAP_TEST_MODEL")}))(tb)
 	tb.Cleanup(func() { _ = c.Close() })
 	return c
 }

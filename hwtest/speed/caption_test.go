@@ -14,7 +14,7 @@ import (
 )
 
 func open(b *testing.B, threads int) *runtime.Captioner {
-	captioner, err := runtime.Open(b.Context(), runtime.Options{Encoder: os.Getenv("JETCAP_ENCODER"), Device: "cpu", Threads: threads})
+	captioner, err := runtime.Open(b.Context(), runtime.Options{Encoder: os.Getenv("JETCAP_TEST_ENCODER"), Device: "cpu", Threads: threads})
 	check(b, err)
 	b.Cleanup(func() { check(b, captioner.Close()) })
 	return captioner

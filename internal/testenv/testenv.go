@@ -9,14 +9,14 @@ import (
 	"testing"
 )
 
-// Data returns the path of a public data set inside the folder $JETCAP_DATA.
+// Data returns the path of a public data set inside the folder $JETCAP_TEST_DATA.
 // docs/contributing.md lists the sets.
 func Data(tb testing.TB, elem ...string) string {
 	tb.Helper()
 	name := filepath.Join(elem...)
-	root := os.Getenv("JETCAP_DATA")
+	root := os.Getenv("JETCAP_TEST_DATA")
 	if root == "" {
-		tb.Skipf("needs the data set %s: set JETCAP_DATA to the folder that holds it", name)
+		tb.Skipf("needs the data set %s: set JETCAP_TEST_DATA to the folder that holds it", name)
 	}
 	path := filepath.Join(root, name)
 	if _, err := os.Stat(path); err != nil {

@@ -41,9 +41,9 @@ func TestTokenizerFindsTheLikeliestPieces(t *testing.T) {
 }
 
 func TestTowerAgreesWithTransformers(t *testing.T) {
-	python := os.Getenv("JETCAP_PYTHON")
+	python := os.Getenv("JETCAP_TEST_PYTHON")
 	if python == "" {
-		t.Skip("needs Python with hwtest/peers/requirements.txt: set JETCAP_PYTHON")
+		t.Skip("needs Python with hwtest/peers/requirements.txt: set JETCAP_TEST_PYTHON")
 	}
 	text, err := textfile.ReadAll(testenv.Data(t, "coco-train", "text.txt.gz"))
 	check(t, err)
@@ -62,7 +62,7 @@ func TestTowerAgreesWithTransformers(t *testing.T) {
 	dev, err := cpu.New(cpu.Options{})
 	check(t, err)
 	t.Cleanup(func() { _ = dev.Close() })
-	enc, err := Open(t.Context(), dev, encoder.Options{From: os.Getenv("JETCAP_ENCODER")})
+	enc, err := Open(t.Context(), dev, encoder.Options{From: os.Getenv("JETCAP_TEST_ENCODER")})
 	check(t, err)
 	c := encoder.SigLIPText
 	for i, s := range sentences {
