@@ -44,8 +44,9 @@ type Options struct {
 	// CacheDir keeps the encoder and the verdict of the GPU's self-check. The
 	// default is $JETCAP_CACHE_DIR, or else jetcap in the user's cache folder.
 	CacheDir string
-	// Progress, if not nil, is called as the bytes of a download arrive.
-	Progress func(done, total int64)
+	// Progress, if not nil, is called as the bytes of a download arrive. what
+	// names it, as in "the encoder".
+	Progress func(what string, done, total int64)
 	// Logf, if not nil, is told which device was chosen, and of anything that
 	// takes a while or was worked around.
 	Logf func(format string, args ...any)

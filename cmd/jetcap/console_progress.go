@@ -13,9 +13,9 @@ func (c *console) progress(stage string, done, total int) {
 	c.advance(stage, int64(done), int64(total), false)
 }
 
-// download shows how much of the encoder has arrived.
-func (c *console) download(done, total int64) {
-	c.advance("downloading the encoder", done, total, true)
+// download shows how much of a download has arrived.
+func (c *console) download(what string, done, total int64) {
+	c.advance("downloading "+what, done, total, true)
 }
 
 func (c *console) advance(stage string, done, total int64, bytes bool) {

@@ -4,13 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
-	"github.com/jetcap/jetcap/runtime/nn"
 	"github.com/jetcap/jetcap/weights"
 	"github.com/jetcap/jetcap/weights/hub"
 )
@@ -26,8 +23,9 @@ type Options struct {
 	// CacheDir keeps the quantized encoder. The default is $JETCAP_CACHE_DIR,
 	// or else jetcap in the user's cache folder.
 	CacheDir string
-	// Progress, if not nil, is called as the bytes of a download arrive.
-	Progress func(done, total int64)
+	// Progress, if not nil, is called as the bytes of a download arrive. what
+	// names it, as in "the encoder".
+	Progress func(what string, done, total int64)
 	// Logf, if not nil, is told of anything that takes a while or was mended.
 	Logf func(format string, args ...any)
 }
@@ -64,7 +62,7 @@ func Open(ctx context.Context, opts Options) (*File, error) {
 			return nil, err
 		}
 	}
-	return openCached(ctx, &opts)
+	return published{SigLIP, hub.ImageTower}.open(ctx, &opts)
 }
 
 // OpenFile opens the encoder in a model file. It checks every section now, while
@@ -82,60 +80,4 @@ func OpenFile(path string) (*File, error) {
 		return nil, errors.Join(err, file.Close())
 	}
 	return f, nil
-}
-
-// CachePath returns the file in which a cache folder keeps [SigLIP].
-func CachePath(dir string) string { return cachePath(dir, "int8") }
-
-func cachePath(dir, precision string) string {
-	return filepath.Join(dir, fmt.Sprintf("siglip-%.12s-%s.jcm", SigLIP.Hash, precision))
-}
-
-func openCached(ctx context.Context, opts *Options) (*File, error) {
-	path := CachePath(opts.CacheDir)
-	if opts.Float {
-		path = cachePath(opts.CacheDir, "float32")
-	}
-	if f, err := OpenFile(path); err == nil {
-		return f, nil
-	}
-	unlock, err := hub.Lock(ctx, path, func() { opts.logf("waiting for another jetcap to fetch the encoder") })
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	switch f, err := OpenFile(path); {
-	case err == nil:
-		return f, nil
-	case !errors.Is(err, fs.ErrNotExist):
-		opts.logf("making the cached encoder again: %v", err)
-	}
-	if err := cacheSigLIP(ctx, path, opts); err != nil {
-		return nil, err
-	}
-	return OpenFile(path)
-}
-
-func cacheSigLIP(ctx context.Context, path string, opts *Options) (err error) {
-	var tower *hub.Download
-	if opts.From != "" {
-		tower, err = hub.OpenDir(opts.From, hub.ImageTower)
-	} else {
-		tower, err = hub.Fetch(ctx, hub.ImageTower, hub.Options{Dir: opts.CacheDir, Progress: opts.Progress})
-	}
-	if err != nil {
-		return err
-	}
-	source := SigLIPSource(tower.File)
-	if opts.Float {
-		opts.logf("keeping the encoder in float32 in %s, which may be deleted afterwards", path)
-	} else {
-		opts.logf("quantizing the encoder to int8, once, into %s", path)
-		source = nn.Quantized(source)
-	}
-	if err := write(path, SigLIP, source); err != nil {
-		return errors.Join(err, tower.Close())
-	}
-	debug.FreeOSMemory() // before the encoder is loaded on top of the garbage
-	return tower.Remove()
 }

@@ -26,9 +26,10 @@ type timing struct {
 	connect time.Duration // for a connection, and again for its TLS handshake
 	stall   time.Duration // for the next byte
 	backoff time.Duration // before the first retry; it doubles with each
+	after   func(time.Duration) <-chan time.Time
 }
 
-var defaultTiming = timing{connect: 6 * time.Second, stall: 20 * time.Second, backoff: 500 * time.Millisecond}
+var defaultTiming = timing{connect: 6 * time.Second, stall: 20 * time.Second, backoff: 500 * time.Millisecond, after: time.After}
 
 const (
 	maxRetries   = 6 // in a row that bring no byte
@@ -39,6 +40,7 @@ const (
 type client struct {
 	timing
 	http      *http.Client
+	logf      func(format string, args ...any)
 	url, host string
 	token     string
 	size      int64 // of the whole file
@@ -47,7 +49,7 @@ type client struct {
 }
 
 func newClient(tower Tower, t timing) *client {
-	c := &client{timing: t, size: tower.FileSize, token: strings.TrimSpace(os.Getenv("HF_TOKEN"))}
+	c := &client{timing: t, logf: func(string, ...any) {}, size: tower.FileSize, token: strings.TrimSpace(os.Getenv("HF_TOKEN"))}
 	c.http = &http.Client{
 		CheckRedirect: keepTokenAtHome,
 		Transport: &http.Transport{
@@ -63,6 +65,8 @@ func newClient(tower Tower, t timing) *client {
 		c.refusal = errors.New("HF_HUB_OFFLINE is set; unset it and " + whenOnline)
 	case err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https":
 		c.refusal = errors.New("HF_ENDPOINT is not an http:// or https:// address; correct or unset it")
+	case strings.ContainsFunc(c.token, func(r rune) bool { return r <= ' ' || r > '~' }):
+		c.refusal = errors.New("HF_TOKEN has a space, a line break or a character outside ASCII; correct or unset it")
 	default:
 		c.host, c.url = endpoint.Host, endpoint.JoinPath(tower.Repo, "resolve", tower.Revision, tower.File).String()
 	}
@@ -110,10 +114,14 @@ func (c *client) copyRange(ctx context.Context, w io.Writer, offset, end int64) 
 		case retries == maxRetries:
 			return fmt.Errorf("%s keeps failing (%w); run `jetcap pull` later to continue, %s", c.host, err, orLocal)
 		}
+		pause := max(c.backoff<<retries, failure.wait)
+		if c.reached {
+			c.logf("%s failed (%v); trying again in %v", c.host, err, pause)
+		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(max(c.backoff<<retries, failure.wait)):
+		case <-c.after(pause):
 		}
 	}
 	return nil

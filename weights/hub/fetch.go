@@ -17,8 +17,11 @@ type Options struct {
 	// Dir is the cache folder. Empty means [CacheDir].
 	Dir string
 	// Progress, if set, is called as bytes arrive, and never if none have to.
-	// done includes what an earlier run left, and falls if that proves damaged.
-	Progress func(done, total int64)
+	// It gets the tower's name. done includes what an earlier run left, and falls
+	// if that proves damaged.
+	Progress func(what string, done, total int64)
+	// Logf, if set, is told why no bytes are arriving, or some must come again.
+	Logf func(format string, args ...any)
 }
 
 // Download is a verified tower. Its File has the tower's tensors under their
@@ -68,6 +71,9 @@ func fetch(ctx context.Context, tower Tower, opts Options, t timing) (*Download,
 	}
 	c := newClient(tower, t)
 	defer c.http.CloseIdleConnections()
+	if opts.Logf != nil {
+		c.logf = opts.Logf
+	}
 	j := job{tower: tower, opts: opts, client: c, result: &Download{owned: true}}
 	if err := j.run(ctx); err != nil {
 		_ = j.result.Close()
@@ -94,7 +100,7 @@ func (j *job) run(ctx context.Context) (err error) {
 		}
 	}
 	base := filepath.Join(dir, "downloads", fmt.Sprintf("%.16s", j.tower.Weights.SHA256))
-	unlock, err := Lock(ctx, base, nil)
+	unlock, err := Lock(ctx, base, func() { j.client.logf("waiting for another jetcap to download %s", j.tower.Name) })
 	if err != nil {
 		return err
 	}
@@ -136,6 +142,7 @@ func (j *job) complete(ctx context.Context, f *os.File, p Part) error {
 		if have == 0 {
 			return fmt.Errorf("%s sent other bytes than the published ones (%w); check HF_ENDPOINT and any proxy, %s", j.client.host, errHash, orLocal)
 		}
+		j.client.logf("what an earlier run left of %s is damaged, so it is downloaded again", j.tower.Name)
 	}
 }
 
@@ -153,7 +160,7 @@ func (w *partWriter) Write(p []byte) (int, error) {
 	}
 	w.size += int64(n)
 	if j := w.job; j.opts.Progress != nil {
-		j.opts.Progress(j.done+w.size, j.tower.Header.Size+j.tower.Weights.Size)
+		j.opts.Progress(j.tower.Name, j.done+w.size, j.tower.Header.Size+j.tower.Weights.Size)
 	}
 	return n, nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -22,9 +21,9 @@ func TestFetchGetsOnlyTheTowerAndOnlyOnce(t *testing.T) {
 	s := useHub(t, serveSample)
 	var progress []int64
 	total := tower.Header.Size + tower.Weights.Size
-	d, err := Fetch(t.Context(), tower, Options{Progress: func(done, of int64) {
-		if progress = append(progress, done); of != total {
-			t.Errorf("the total is %d, want %d", of, total)
+	d, err := Fetch(t.Context(), tower, Options{Progress: func(what string, done, of int64) {
+		if progress = append(progress, done); what != tower.Name || of != total {
+			t.Errorf("got %d bytes of %s, want %d of %s", of, what, total, tower.Name)
 		}
 	}})
 	wantTower(t, d, err)
@@ -41,10 +40,7 @@ func TestFetchGetsOnlyTheTowerAndOnlyOnce(t *testing.T) {
 func TestFetchOutlastsPoorServers(t *testing.T) {
 	var requests atomic.Int32
 	for name, handler := range map[string]http.HandlerFunc{
-		"ignores ranges": func(w http.ResponseWriter, r *http.Request) {
-			r.Header.Del("Range")
-			serveSample(w, r)
-		},
+		"ignores ranges":    ignoreRanges,
 		"drops connections": serveUpTo(10_000, func(*http.Request) { panic(http.ErrAbortHandler) }),
 		"ends early":        serveUpTo(10_000, func(*http.Request) {}),
 		"is busy": func(w http.ResponseWriter, r *http.Request) {
@@ -107,7 +103,7 @@ func TestWithoutANetworkFetchGivesUpEarly(t *testing.T) {
 	wantRanges(t, s, rangeOf(tower.Header, 0), rangeOf(tower.Header, 0))
 
 	useHub(t, func(_ http.ResponseWriter, r *http.Request) { hang(r) })
-	_, err = fetch(t.Context(), tower, Options{}, timing{connect: time.Second, stall: 50 * time.Millisecond, backoff: time.Hour})
+	_, err = fetch(t.Context(), tower, Options{}, timing{connect: time.Second, stall: 50 * time.Millisecond, backoff: time.Hour, after: time.After})
 	wantError(t, err, "cannot reach", "silent")
 
 	t.Setenv("HF_ENDPOINT", "no scheme")
@@ -121,26 +117,6 @@ func TestDamagedCacheIsFetchedAgain(t *testing.T) {
 	save(t, mustFetch(t).files[1].Name(), []byte("wrong"))
 	mustFetch(t)
 	wantRanges(t, s, rangeOf(tower.Header, 0), rangeOf(tower.Weights, 0), rangeOf(tower.Weights, 5), rangeOf(tower.Weights, 0))
-}
-
-func TestTokenDoesNotFollowARedirectToAnotherServer(t *testing.T) {
-	isolate(t)
-	t.Setenv("HF_TOKEN", "secret")
-	cdn := listen(t, serveSample)
-	home := useHub(t, func(w http.ResponseWriter, r *http.Request) {
-		target := cdn.URL + r.URL.Path
-		if r.URL.RawQuery == "" {
-			target = r.URL.Path + "?moved"
-		}
-		http.Redirect(w, r, target, http.StatusFound)
-	})
-	mustFetch(t)
-	if got := home.seen("Authorization"); !slices.Equal(got, slices.Repeat([]string{"Bearer secret"}, 4)) {
-		t.Errorf("the hub got %q", got)
-	}
-	if got := cdn.seen("Authorization"); !slices.Equal(got, []string{"", ""}) {
-		t.Errorf("the other server got %q", got)
-	}
 }
 
 func TestFirstRunsAtOnceDownloadOnce(t *testing.T) {
@@ -162,7 +138,7 @@ func TestCancellingEndsADownload(t *testing.T) {
 	useHub(t, serveUpTo(10, hang))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if _, err := Fetch(ctx, tower, Options{Progress: func(_, _ int64) { cancel() }}); !errors.Is(err, context.Canceled) {
+	if _, err := Fetch(ctx, tower, Options{Progress: func(string, int64, int64) { cancel() }}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -181,14 +157,19 @@ func TestLockWaitsForItsHolder(t *testing.T) {
 }
 
 func TestHuggingFaceCacheIsReusedAndKept(t *testing.T) {
-	isolate(t)
-	s := useHub(t, serveSample)
-	snapshots := filepath.Join(os.Getenv("HF_HOME"), "hub", "models--org--model", "snapshots")
-	save(t, filepath.Join(snapshots, "a", tower.File), damagedSample())
-	save(t, filepath.Join(snapshots, "b", tower.File), sample)
-	check(t, mustFetch(t).Remove())
-	mustFetch(t)
-	wantRanges(t, s)
+	for variable, below := range map[string]string{"HF_HUB_CACHE": "", "HF_HOME": "hub", "XDG_CACHE_HOME": "huggingface/hub"} {
+		t.Run(variable, func(t *testing.T) {
+			isolate(t)
+			s, dir := useHub(t, serveSample), t.TempDir()
+			t.Setenv("HF_HOME", "")
+			t.Setenv(variable, dir)
+			share(t, filepath.Join(dir, below), "a", damagedSample())
+			share(t, filepath.Join(dir, below), "b", sample)
+			check(t, mustFetch(t).Remove())
+			mustFetch(t)
+			wantRanges(t, s)
+		})
+	}
 }
 
 func TestOpenDir(t *testing.T) {

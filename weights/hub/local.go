@@ -62,16 +62,25 @@ func readLocal(ctx context.Context, r io.ReaderAt, size int64, tower Tower) (*sa
 }
 
 // openShared returns the tower from the cache that Hugging Face's libraries
-// keep, or nil. Any revision with the right hashes will do.
+// keep, or nil.
 func openShared(ctx context.Context, tower Tower) *Download {
-	snapshots := filepath.Join(sharedCacheDir(), "models--"+strings.ReplaceAll(tower.Repo, "/", "--"), "snapshots")
-	revisions, _ := os.ReadDir(snapshots) // Most machines have none.
-	for _, revision := range revisions {
-		if d, err := openLocal(ctx, filepath.Join(snapshots, revision.Name(), tower.File), tower); err == nil {
+	for _, path := range sharedPaths(tower) {
+		if d, err := openLocal(ctx, path, tower); err == nil {
 			return d
 		}
 	}
 	return nil
+}
+
+// sharedPaths lists where that cache may have the tower's file. Any revision
+// with the right hashes will do.
+func sharedPaths(tower Tower) (paths []string) {
+	snapshots := filepath.Join(sharedCacheDir(), "models--"+strings.ReplaceAll(tower.Repo, "/", "--"), "snapshots")
+	revisions, _ := os.ReadDir(snapshots) // Most machines have none.
+	for _, revision := range revisions {
+		paths = append(paths, filepath.Join(snapshots, revision.Name(), tower.File))
+	}
+	return paths
 }
 
 func sharedCacheDir() string {

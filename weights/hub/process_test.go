@@ -3,12 +3,13 @@ package hub
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"syscall"
+	"strings"
 	"testing"
+
+	"github.com/jetcap/jetcap/internal/testenv"
 )
 
 const (
@@ -29,16 +30,16 @@ func TestMain(m *testing.M) {
 }
 
 func runChild(mode string) error {
-	if mode == "full disk" { // Writes beyond the limit fail as they would there.
-		if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: partway, Max: partway}); err != nil {
-			return err
+	var opts Options
+	if mode == "report" {
+		opts.Logf = func(format string, args ...any) { fmt.Printf(format+"\n", args...) }
+		opts.Progress = func(_ string, done, _ int64) {
+			if done == tower.Header.Size+partway {
+				fmt.Println("partway")
+			}
 		}
 	}
-	_, err := Fetch(context.Background(), tower, Options{Progress: func(done, _ int64) {
-		if mode == "report" && done == tower.Header.Size+partway {
-			fmt.Println("partway")
-		}
-	}})
+	_, err := Fetch(context.Background(), tower, opts)
 	return err
 }
 
@@ -48,42 +49,44 @@ func child(t *testing.T, mode string, env ...string) *exec.Cmd {
 	return cmd
 }
 
-func wantResumed(t *testing.T) {
+// startChild returns once a new process has printed its first line.
+func startChild(t *testing.T, want string) *exec.Cmd {
 	t.Helper()
-	s := useHub(t, serveSample)
-	mustFetch(t)
-	wantRanges(t, s, rangeOf(tower.Weights, partway))
-}
-
-func TestKilledDownloadIsContinued(t *testing.T) {
-	isolate(t)
-	useHub(t, serveUpTo(partway, hang))
 	cmd := child(t, "report")
 	out, err := cmd.StdoutPipe()
 	check(t, err)
 	check(t, cmd.Start())
-	_, err = bufio.NewReader(out).ReadString('\n')
-	check(t, err)
-	check(t, cmd.Process.Kill())
-	wantError(t, cmd.Wait(), "killed")
-	wantResumed(t)
+	if line, err := bufio.NewReader(out).ReadString('\n'); !strings.HasPrefix(line, want) {
+		t.Fatalf("got %q and %v, want %q", line, err, want)
+	}
+	return cmd
+}
+
+func TestASecondRunWaitsAndThenContinuesAKilledOne(t *testing.T) {
+	isolate(t)
+	useHub(t, serveUpTo(partway, hang))
+	first := startChild(t, "partway")
+	s := useHub(t, serveSample)
+	second := startChild(t, "waiting for another jetcap")
+	check(t, first.Process.Kill())
+	wantError(t, first.Wait(), "killed")
+	check(t, second.Wait())
+	mustFetch(t)
+	wantRanges(t, s, rangeOf(tower.Weights, partway))
 }
 
 func TestDownloadIsContinuedAfterAFullDisk(t *testing.T) {
 	isolate(t)
-	useHub(t, serveSample)
-	out, _ := child(t, "full disk").Output()
-	wantError(t, errors.New(string(out)), "cannot write the cache", "JETCAP_CACHE_DIR")
-	wantResumed(t)
-}
-
-// A process reads its proxy settings only once, so this needs a new one.
-func TestProxyIsUsed(t *testing.T) {
-	isolate(t)
-	proxy := listen(t, serveSample)
-	env := []string{"HF_ENDPOINT=http://hub.invalid", "HTTP_PROXY=" + proxy.URL, "http_proxy=" + proxy.URL, "NO_PROXY=", "no_proxy="}
-	if out, err := child(t, "plain", env...).Output(); err != nil {
-		t.Fatalf("%v: %s", err, out)
+	s := useHub(t, serveSample)
+	dir, makeRoom := testenv.NearlyFullDisk(t, 128<<10)
+	t.Setenv("JETCAP_CACHE_DIR", dir)
+	for range 2 {
+		_, err := Fetch(t.Context(), tower, Options{})
+		wantError(t, err, "cannot write the cache", "no space left", "JETCAP_CACHE_DIR")
 	}
-	wantRanges(t, proxy, rangeOf(tower.Header, 0), rangeOf(tower.Weights, 0))
+	makeRoom()
+	mustFetch(t)
+	if got := s.seen("Range"); len(got) != 4 || got[2] == got[1] || got[3] != got[2] {
+		t.Errorf("asked for %q, want the header, the weights, and twice what did not fit", got)
+	}
 }

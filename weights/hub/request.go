@@ -43,6 +43,9 @@ func (c *client) try(ctx context.Context, w io.Writer, offset, end int64) (int64
 	if err != nil {
 		return 0, err
 	}
+	if start < offset {
+		c.logf("%s ignores ranges, so %d MB must be read past before the download moves", c.host, (offset-start+1e6-1)/1e6)
+	}
 	body := watchedBody{resp.Body, watchdog, c.stall}
 	if _, err := io.CopyN(io.Discard, body, offset-start); err != nil {
 		return 0, err

@@ -20,7 +20,7 @@ import (
 
 const values = 50_000 // in each of the sample's two tensors
 
-var quick = timing{connect: 5 * time.Second, stall: 5 * time.Second, backoff: time.Millisecond}
+var quick = timing{connect: 5 * time.Second, stall: 5 * time.Second, backoff: time.Millisecond, after: time.After}
 
 func ramp() []float32 {
 	x := make([]float32, values)
@@ -60,6 +60,11 @@ func serveBytes(data []byte) http.HandlerFunc {
 }
 
 var serveSample = serveBytes(sample)
+
+func ignoreRanges(w http.ResponseWriter, r *http.Request) {
+	r.Header.Del("Range")
+	serveSample(w, r)
+}
 
 // serveUpTo sends at most limit bytes of a response, and then calls stop.
 func serveUpTo(limit int, stop func(*http.Request)) http.HandlerFunc {
@@ -180,4 +185,15 @@ func damagedSample() []byte {
 	data := slices.Clone(sample)
 	data[len(data)-1] ^= 1
 	return data
+}
+
+// share puts a revision of the sample in a Hugging Face cache as its libraries
+// do: as a link to a blob.
+func share(t *testing.T, cache, revision string, data []byte) {
+	t.Helper()
+	repo := filepath.Join(cache, "models--org--model")
+	snapshot := filepath.Join(repo, "snapshots", revision)
+	save(t, filepath.Join(repo, "blobs", revision), data)
+	check(t, os.MkdirAll(snapshot, 0o700))
+	check(t, os.Symlink("../../blobs/"+revision, filepath.Join(snapshot, tower.File)))
 }

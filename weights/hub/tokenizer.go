@@ -13,7 +13,7 @@ import (
 // tokenizerFile is the tokenizer of [TextTower], described as a tower that is
 // all one part.
 var tokenizerFile = Tower{
-	Name: "SigLIP's tokenizer", Repo: TextTower.Repo, Revision: TextTower.Revision,
+	Name: "the text tower's tokenizer", Repo: TextTower.Repo, Revision: TextTower.Revision,
 	File: "tokenizer.json", FileSize: 2_399_357,
 	Weights: Part{0, 2_399_357, "c6e405cb7c670d56636a9402c81023a55bc6c3c53d89cf02b92f5c5005bfe920"},
 }
@@ -25,7 +25,8 @@ func ReadTokenizer(ctx context.Context, dir string) ([]byte, error) {
 }
 
 // FetchTokenizer returns the verified tokenizer.json of [TextTower], which it
-// downloads into the cache folder dir unless it is there.
+// downloads into the cache folder dir unless it is there or in the Hugging Face
+// cache.
 func FetchTokenizer(ctx context.Context, dir string) ([]byte, error) {
 	return fetchWhole(ctx, tokenizerFile, dir, defaultTiming)
 }
@@ -43,8 +44,10 @@ func readWhole(ctx context.Context, path string, file Tower) ([]byte, error) {
 
 func fetchWhole(ctx context.Context, file Tower, dir string, t timing) ([]byte, error) {
 	path := filepath.Join(dir, "downloads", fmt.Sprintf("%.16s-%s", file.Weights.SHA256, file.File))
-	if data, err := readWhole(ctx, path, file); err == nil {
-		return data, nil
+	for _, path := range append(sharedPaths(file), path) {
+		if data, err := readWhole(ctx, path, file); err == nil {
+			return data, nil
+		}
 	}
 	c := newClient(file, t)
 	defer c.http.CloseIdleConnections()

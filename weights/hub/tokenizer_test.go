@@ -31,4 +31,11 @@ func TestWholeFileIsVerifiedAndFetchedOnce(t *testing.T) {
 	if n := len(s.seen("Range")); n != 1 {
 		t.Errorf("%d requests, want 1", n)
 	}
+
+	t.Setenv("HF_HUB_OFFLINE", "1")
+	t.Setenv("HF_HUB_CACHE", dir)
+	share(t, dir, "a", sample)
+	if got, err := fetchWhole(t.Context(), file, t.TempDir(), quick); err != nil || !bytes.Equal(got, sample) {
+		t.Errorf("the Hugging Face cache gave %d bytes, %v", len(got), err)
+	}
 }

@@ -15,7 +15,7 @@ import (
 
 // Tower describes one network inside a safetensors file on the Hub.
 type Tower struct {
-	Name     string // for messages
+	Name     string // for messages, as in "the encoder"
 	Repo     string
 	Revision string // a commit
 	File     string
@@ -33,13 +33,13 @@ type Part struct {
 // The towers of SigLIP (Zhai et al. 2023), which Google publishes under
 // Apache-2.0. Only training needs the text tower.
 var (
-	ImageTower = siglip("image", Part{441_135_424, 371_536_896, "89850951e5b57d1446b847d41cc1bbb5290aa0cf75d58d6df26b9ad3245cb632"})
-	TextTower  = siglip("text", Part{48_448, 441_086_976, "9b4c6dbb7c7c8ab334bcfef5512c41fa61e9a02b088a650d848d15a432094244"})
+	ImageTower = siglip("the encoder", Part{441_135_424, 371_536_896, "89850951e5b57d1446b847d41cc1bbb5290aa0cf75d58d6df26b9ad3245cb632"})
+	TextTower  = siglip("the text tower", Part{48_448, 441_086_976, "9b4c6dbb7c7c8ab334bcfef5512c41fa61e9a02b088a650d848d15a432094244"})
 )
 
 func siglip(name string, weights Part) Tower {
 	return Tower{
-		Name:     "SigLIP's " + name + " tower",
+		Name:     name,
 		Repo:     "google/siglip-base-patch16-224",
 		Revision: "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
 		File:     "model.safetensors",

@@ -1,0 +1,111 @@
+package hub
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+func TestPausesDoubleUnlessTheServerAsksForMore(t *testing.T) {
+	isolate(t)
+	var requests atomic.Int32
+	useHub(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", map[int32]string{2: "7", 4: "86400", 5: "1", 6: "soon"}[requests.Add(1)])
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
+	var pauses []time.Duration
+	var log strings.Builder
+	hurried := defaultTiming
+	hurried.after = func(d time.Duration) <-chan time.Time {
+		pauses = append(pauses, d)
+		return time.After(0)
+	}
+	_, err := fetch(t.Context(), tower, Options{Logf: logTo(&log)}, hurried)
+	wantError(t, err, "keeps failing", "429")
+	if got, want := fmt.Sprint(pauses), "[500ms 7s 2s 1m0s 8s 16s]"; got != want {
+		t.Errorf("paused for %s, want %s", got, want)
+	}
+	if !strings.Contains(log.String(), "(429 Too Many Requests); trying again in 7s") {
+		t.Errorf("the user was told %q", &log)
+	}
+}
+
+func TestAServerThatIgnoresRangesFinishesWhatAnotherBegan(t *testing.T) {
+	isolate(t)
+	useHub(t, serveUpTo(partway, hang))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	_, err := Fetch(ctx, tower, Options{Progress: func(_ string, done, _ int64) {
+		if done == tower.Header.Size+partway {
+			cancel()
+		}
+	}})
+	wantError(t, err, "canceled")
+
+	s := useHub(t, ignoreRanges)
+	var log strings.Builder
+	d, err := Fetch(t.Context(), tower, Options{Logf: logTo(&log)})
+	wantTower(t, d, err)
+	if wantRanges(t, s, rangeOf(tower.Weights, partway)); !strings.Contains(log.String(), "ignores ranges") {
+		t.Errorf("the user was told %q", &log)
+	}
+}
+
+func logTo(log *strings.Builder) func(string, ...any) {
+	return func(format string, args ...any) { fmt.Fprintf(log, format+"\n", args...) }
+}
+
+func TestTokenDoesNotFollowARedirectToAnotherServer(t *testing.T) {
+	isolate(t)
+	t.Setenv("HF_TOKEN", "secret")
+	cdn := listen(t, serveSample)
+	home := useHub(t, func(w http.ResponseWriter, r *http.Request) {
+		target := cdn.URL + r.URL.Path
+		if r.URL.RawQuery == "" {
+			target = r.URL.Path + "?moved"
+		}
+		http.Redirect(w, r, target, http.StatusFound)
+	})
+	mustFetch(t)
+	if got := home.seen("Authorization"); !slices.Equal(got, slices.Repeat([]string{"Bearer secret"}, 4)) {
+		t.Errorf("the hub got %q", got)
+	}
+	if got := cdn.seen("Authorization"); !slices.Equal(got, []string{"", ""}) {
+		t.Errorf("the other server got %q", got)
+	}
+}
+
+// Nothing is sent: these are the redirects that servers on loopback cannot make.
+func TestTokenStaysWithItsSchemeHostAndPort(t *testing.T) {
+	via := []*http.Request{httptest.NewRequest(http.MethodGet, "https://hub.invalid/file", nil)}
+	for target, kept := range map[string]bool{
+		"https://hub.invalid/moved":     true,
+		"https://cdn.hub.invalid/file":  false,
+		"https://other.invalid/file":    false,
+		"https://hub.invalid:8443/file": false,
+		"http://hub.invalid/file":       false,
+	} {
+		req := httptest.NewRequest(http.MethodGet, target, nil)
+		req.Header.Set("Authorization", "Bearer secret")
+		if check(t, keepTokenAtHome(req, via)); (req.Header.Get("Authorization") != "") != kept {
+			t.Errorf("%s gets the token: %t", target, !kept)
+		}
+	}
+}
+
+func TestAMispastedTokenIsNamedAndNotRepeated(t *testing.T) {
+	isolate(t)
+	s := useHub(t, serveSample)
+	t.Setenv("HF_TOKEN", "hf_secret\nhf_secret")
+	_, err := Fetch(t.Context(), tower, Options{})
+	if wantError(t, err, "HF_TOKEN has"); strings.Contains(fmt.Sprint(err), "secret") {
+		t.Errorf("the token is in %v", err)
+	}
+	wantRanges(t, s)
+}
