@@ -29,6 +29,7 @@ type liveJob struct {
 	source           sourceFlags
 	input            inputFlags
 	outputs          outputs
+	systemd          systemdOutput
 	opts             narrate.Options
 	duration, minGap durationValue
 	demo, json       bool
@@ -73,7 +74,7 @@ func (j *liveJob) add(flags *pflag.FlagSet) {
 	flags.StringVar(&j.opts.Name, "name", "", "call this camera `NAME` in events, topics and ids")
 	j.input.add(flags)
 	flags.IntVar(&j.opts.Volume, "volume", narrate.DefaultVolume, "start speaking at this `PERCENT` of the voice's own loudness")
-	j.outputs.add(flags, new(speechOutput), new(listenOutput), new(mqttOutput))
+	j.outputs.add(flags, new(speechOutput), new(listenOutput), new(mqttOutput), &j.systemd)
 	j.runtime.addModel(flags)
 }
 
@@ -113,7 +114,7 @@ func (j *liveJob) run(ctx context.Context) (err error) {
 	for _, preset := range captioner.Presets() {
 		opts.Presets = append(opts.Presets, preset.Name)
 	}
-	err = j.narrate(ctx, j.outputs.newNarrator(captioner, stream, opts), stream)
+	err = j.narrate(ctx, j.outputs.newNarrator(captioner, j.systemd.watch(stream), opts), stream)
 	return cmp.Or(err, outcome)
 }
 
