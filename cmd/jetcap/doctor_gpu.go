@@ -20,8 +20,8 @@ import (
 // --device cuda rules that out, the device check fails.
 
 const (
-	buildForJetson  = "use the CUDA build, which hwtest/cross-build FOLDER makes on a PC; see docs/jetson.md"
-	buildForDesktop = "build with cgo and go build -tags cuda ./cmd/jetcap; see docs/jetson.md"
+	buildForJetson  = "install the .deb for arm64, which release/build makes on a PC; see docs/jetson.md"
+	buildForDesktop = "install a release, or build with cgo and go build -tags cuda ./cmd/jetcap; see docs/gpu.md"
 )
 
 func checkGPU(root board.Root) finding {

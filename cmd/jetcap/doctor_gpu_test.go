@@ -12,7 +12,7 @@ import (
 
 func TestDoctorMindsAMissingGPUOnlyWhereThereIsOne(t *testing.T) {
 	jetson, plain, withCard := machine(t, "thor"), machine(t, "desktop"), machine(t, "desktop", "dev/nvidiactl", "")
-	wantFinding(t, withoutGPU(jetson, cuda.ErrNotBuilt), verdictWarn, "no CUDA backend", "hwtest/cross-build")
+	wantFinding(t, withoutGPU(jetson, cuda.ErrNotBuilt), verdictWarn, "no CUDA backend", "release/build")
 	wantFinding(t, withoutGPU(withCard, cuda.ErrNotBuilt), verdictWarn, "no CUDA backend", "-tags cuda")
 	wantFinding(t, withoutGPU(plain, cuda.ErrNotBuilt), verdictOK, "-tags cuda", "")
 

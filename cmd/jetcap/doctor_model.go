@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"io/fs"
+	"os"
 	"strings"
 	"time"
 
@@ -77,12 +78,20 @@ func (d *doctor) checkCache() finding {
 	enc, err := encoder.OpenFile(encoder.CachePath(dir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return lacking(fmt.Sprintf("%s is not in %s yet", encoder.SigLIP.Name, dir),
-			fmt.Sprintf("run jetcap pull while there is a network, or the first caption will (%s)", megabytes(hub.ImageTower.Weights.Size)))
+			fmt.Sprintf("run %s while there is a network, or the first caption will (%s)", pullLine(), megabytes(hub.ImageTower.Weights.Size)))
 	}
 	if err != nil {
-		return faulty(err, "run jetcap pull, which makes it again")
+		return faulty(err, "run "+pullLine()+", which makes it again")
 	}
 	return d.found(enc)
+}
+
+// pullLine is the command that fills this user's cache. Nobody logs in as the service's.
+func pullLine() string {
+	if os.Getenv("USER") == "jetcap" {
+		return "sudo jetcap-service pull"
+	}
+	return "jetcap pull"
 }
 
 // found notes a usable encoder, and closes it.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/pflag"
@@ -26,9 +27,12 @@ func pullCommand(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintln(c.stdout, printable(enc.Path()))
-		if err := enc.Close(); err != nil || !*text {
+		path, err := cacheEncoder(ctx, enc)
+		if err := errors.Join(err, enc.Close()); err != nil {
 			return err
+		}
+		if fmt.Fprintln(c.stdout, printable(path)); !*text {
+			return nil
 		}
 		return train.PullText(ctx, opts)
 	}
