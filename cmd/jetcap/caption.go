@@ -15,6 +15,7 @@ import (
 
 	"github.com/jetcap/jetcap/camera"
 	"github.com/jetcap/jetcap/camera/picture"
+	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
 	"github.com/jetcap/jetcap/decoder"
 	"github.com/jetcap/jetcap/internal/round"
 	"github.com/jetcap/jetcap/runtime"
@@ -68,6 +69,7 @@ func captionCommand(flags *pflag.FlagSet) action {
 	flags.IntVarP(&job.count, "count", "n", 1, "give the best `N` captions of each picture")
 	flags.BoolVar(&job.json, "json", false, "print one JSON object a line")
 	flags.BoolVar(&job.vtt, "vtt", false, "print a video's captions as WebVTT subtitles")
+	cli.Excludes(flags, "vtt", "json", "count")
 	job.runtime.addModel(flags)
 	return func(ctx context.Context, c *console, args []string) error {
 		if len(args) == 0 {

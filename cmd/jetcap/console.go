@@ -36,7 +36,7 @@ func (c *console) hide(arg string) {
 	safe := camera.Redact(arg)
 	switch flag, value, ok := strings.Cut(arg, "="); {
 	case !ok || !strings.HasPrefix(flag, "-"):
-	case strings.TrimLeft(flag, "-") == "token":
+	case strings.HasSuffix(flag, "-token") || strings.HasSuffix(flag, "-password"):
 		safe = flag + "=***"
 	default:
 		arg, safe = value, camera.Redact(value)

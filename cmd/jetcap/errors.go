@@ -10,7 +10,7 @@ import (
 	"github.com/jetcap/jetcap/decoder"
 )
 
-// usageError is a mistake in the command line.
+// usageError is a mistake in the command line or the settings.
 type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
@@ -56,12 +56,16 @@ func (c *console) exit(err error) int {
 	c.report(err)
 	if mistake, ok := errors.AsType[*decoder.TemplateError](err); ok {
 		fmt.Fprintln(c.stderr, strings.TrimSuffix(c.redact(mistake.Caret()), "\n"))
-		return exitUsage
 	}
-	if errors.As(err, new(usageError)) || errors.Is(err, decoder.ErrAvoided) {
+	if isMisuse(err) {
 		return exitUsage
 	}
 	return exitFailed
+}
+
+// isMisuse reports whether an error is in what was asked, and not in the work.
+func isMisuse(err error) bool {
+	return errors.As(err, new(usageError)) || errors.As(err, new(*decoder.TemplateError)) || errors.Is(err, decoder.ErrAvoided)
 }
 
 // report prints an error as one line.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
 	"github.com/jetcap/jetcap/decoder"
 	"github.com/jetcap/jetcap/train"
 	"github.com/jetcap/jetcap/train/dataset"
@@ -32,6 +33,7 @@ func evalCommand(flags *pflag.FlagSet) action {
 	flags.BoolVar(&job.tokenized, "tokenized", false, "take all captions as tokens between spaces already")
 	flags.IntVarP(&job.count, "count", "n", 1, "take up to `N` captions of each photo, and measure how they differ")
 	flags.StringVarP(&job.out, "out", "o", "", "also write the model's captions as a COCO results `FILE`")
+	cli.Excludes(flags, "results", "out")
 	flags.StringVar(&job.references, "out-references", "", "also write the captions of --data to `FILE`, in the same form")
 	flags.BoolVar(&job.json, "json", false, "print one JSON object")
 	job.request.add(flags)

@@ -7,21 +7,26 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
 	"github.com/jetcap/jetcap/decoder"
 	"github.com/jetcap/jetcap/runtime"
 	"github.com/jetcap/jetcap/runtime/cpu"
 )
+
+var devices = []string{"auto", "cpu", "cuda"}
 
 // runtimeFlags say what runs and where.
 type runtimeFlags struct{ runtime.Options }
 
 func (f *runtimeFlags) addEncoder(flags *pflag.FlagSet) {
 	flags.StringVar(&f.Encoder, "encoder", "", "read the encoder from a `DIR` with its model.safetensors, or from a bundle, and download nothing")
+	cli.Takes(flags, "encoder", cli.Value{Kind: cli.File})
 }
 
 func (f *runtimeFlags) addDevice(flags *pflag.FlagSet) {
 	f.addEncoder(flags)
 	flags.StringVar(&f.Device, "device", "auto", "run on this `DEVICE`: auto, cpu or cuda")
+	cli.Takes(flags, "device", cli.Value{Words: devices})
 	flags.IntVar(&f.Threads, "threads", 0, "use `N` cores (default all)")
 }
 
@@ -41,7 +46,7 @@ func addPresets(flags *pflag.FlagSet, path *string) {
 func (f *runtimeFlags) options(c *console) (runtime.Options, error) {
 	opts := f.Options
 	opts.Logf, opts.Progress = c.logf, c.download
-	if !slices.Contains([]string{"", "auto", "cpu", "cuda"}, strings.ToLower(f.Device)) {
+	if f.Device != "" && !slices.Contains(devices, strings.ToLower(f.Device)) {
 		return opts, usagef("--device is %q, but must be auto, cpu or cuda", f.Device)
 	}
 	return opts, between("threads", f.Threads, 0, cpu.MaxThreads)
@@ -63,6 +68,8 @@ type requestFlags struct{ runtime.Request }
 func (f *requestFlags) add(flags *pflag.FlagSet) {
 	flags.StringVarP(&f.Template, "template", "t", "", "follow a `TEMPLATE` such as \"DET ADJ NOUN\", or a preset: free (the default), short, detailed")
 	flags.StringVar(&f.Like, "like", "", "follow the parts of speech of a `SENTENCE`")
+	cli.Takes(flags, "template", cli.Value{List: presetList})
+	cli.Excludes(flags, "template", "like")
 	flags.StringSliceVar(&f.Avoid, "avoid", nil, "never use these `WORDS`, with commas between")
 	flags.BoolVar(&f.Neutral, "neutral", false, "say \"person\" rather than guess at sex or age")
 	flags.IntVar(&f.Beam, "beam", decoder.DefaultBeam, "search with a beam of `N`")

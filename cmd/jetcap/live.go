@@ -14,6 +14,7 @@ import (
 
 	"github.com/jetcap/jetcap/board"
 	"github.com/jetcap/jetcap/camera"
+	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
 	"github.com/jetcap/jetcap/narrate"
 	"github.com/jetcap/jetcap/narrate/input"
 )
@@ -61,10 +62,12 @@ func liveCommand(flags *pflag.FlagSet) action {
 
 func (j *liveJob) add(flags *pflag.FlagSet) {
 	flags.BoolVar(&j.demo, "demo", false, "play the built-in sample photos in place of a camera")
+	cli.Excludes(flags, "demo", "source")
 	j.request.add(flags)
 	j.request.addWhere(flags)
 	flags.Lookup("template").Usage = "follow a `TEMPLATE` such as \"DET ADJ NOUN\", or a preset: free, short, detailed, " +
 		"or auto (the default), which is short while the scene changes and detailed once it holds still"
+	cli.Takes(flags, "template", cli.Value{Words: []string{narrate.Auto}, List: presetList})
 	j.source.add(flags)
 	flags.BoolVar(&j.source.Wait, "wait", false, "wait for a camera that is not there yet, as if it had been lost")
 	flags.Var(&j.duration, "duration", "stop after a `TIME` such as 30s or 5m")

@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
 	"github.com/jetcap/jetcap/narrate/input"
 )
 
@@ -18,9 +20,13 @@ type inputFlags struct{ buttons []string }
 func (f *inputFlags) add(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.buttons, "buttons", nil,
 		"take commands from a keypad or a headset: a `DEVICE` in /dev/input, part of its name, or "+input.All)
+	cli.Takes(flags, "buttons", cli.Value{Kind: cli.MaybeFile, Words: []string{input.All}})
 }
 
 func (f *inputFlags) check() error {
+	if slices.Equal(f.buttons, []string{""}) { // which undoes a setting
+		f.buttons = nil
+	}
 	for _, device := range f.buttons {
 		if device == "" || strings.HasPrefix(device, "-") {
 			return usagef("--buttons needs a device: give a path, part of a name, or %s", input.All)
@@ -40,7 +46,7 @@ func (f *inputFlags) listen(ctx context.Context, c *console, source string, n in
 		}
 		help()
 	}
-	if f.buttons != nil {
+	if len(f.buttons) > 0 {
 		stopButtons = input.WatchButtons(ctx, f.buttons, n, c.logf)
 	}
 	return func() {

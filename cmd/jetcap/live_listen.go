@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
 	"github.com/jetcap/jetcap/narrate"
 	"github.com/jetcap/jetcap/narrate/web"
 	"github.com/jetcap/jetcap/runtime"
@@ -22,7 +23,10 @@ type listenOutput struct {
 
 var _ sharer = (*listenOutput)(nil)
 
-func (o *listenOutput) add(flags *pflag.FlagSet) { o.flags.add(flags, "") }
+func (o *listenOutput) add(flags *pflag.FlagSet) {
+	o.flags.add(flags, "")
+	cli.Enables(flags, "listen", "token", "token-file", "tls", "tls-cert", "tls-key")
+}
 
 func (o *listenOutput) check() (wanted bool, err error) {
 	switch f := &o.flags; {

@@ -6,11 +6,12 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
-	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
 
+	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
 	"github.com/jetcap/jetcap/internal/textfile"
 	"github.com/jetcap/jetcap/narrate"
 	"github.com/jetcap/jetcap/narrate/mqtt"
@@ -18,6 +19,9 @@ import (
 
 // goodbye bounds the wait for the broker at the end of a run.
 const goodbye = 3 * time.Second
+
+// needBroker are the flags that mean nothing without --mqtt.
+var needBroker = []string{"mqtt-username", "mqtt-password", "mqtt-discovery", "mqtt-ca", "mqtt-cert", "mqtt-key"}
 
 // mqttOutput publishes the events.
 type mqttOutput struct {
@@ -29,17 +33,20 @@ type mqttOutput struct {
 
 func (o *mqttOutput) add(flags *pflag.FlagSet) {
 	o.flags = flags
-	flags.StringVar(&o.opts.URL, "mqtt", "", "publish the events to the broker at `URL`, such as mqtt://HOST or mqtts://USER@HOST; "+
-		"a login may be in JETCAP_MQTT_USERNAME and JETCAP_MQTT_PASSWORD")
+	flags.StringVar(&o.opts.URL, "mqtt", "", "publish the events to the broker at `URL`, such as mqtt://HOST or mqtts://USER@HOST")
+	flags.StringVar(&o.opts.Username, "mqtt-username", "", "log in to the broker as `USER`, unless the URL names one")
+	flags.StringVar(&o.opts.Password, "mqtt-password", "", "log in with `PASSWORD`, which other users can see in ps; prefer JETCAP_MQTT_PASSWORD")
 	flags.StringVar(&o.opts.Discovery, "mqtt-discovery", mqtt.DefaultDiscovery, "announce the camera to Home Assistant under `PREFIX`; empty for not at all")
 	flags.StringVar(&o.ca, "mqtt-ca", "", "trust a broker signed by the authority in this PEM `FILE`")
 	flags.StringVar(&o.cert, "mqtt-cert", "", "show the broker the client certificate in this PEM `FILE`")
 	flags.StringVar(&o.key, "mqtt-key", "", "read that certificate's key from this PEM `FILE`, if it is kept apart")
+	cli.Secret(flags, "mqtt-password")
+	cli.Enables(flags, "mqtt", needBroker...)
 }
 
 func (o *mqttOutput) check() (bool, error) {
-	if !o.flags.Changed("mqtt") {
-		if o.ca+o.cert+o.key != "" || o.flags.Changed("mqtt-discovery") {
+	if o.opts.URL == "" {
+		if slices.ContainsFunc(needBroker, o.flags.Changed) {
 			return false, usagef("there are MQTT settings but no broker: give --mqtt URL")
 		}
 		return false, nil
@@ -47,7 +54,6 @@ func (o *mqttOutput) check() (bool, error) {
 	if o.key != "" && o.cert == "" {
 		return false, usagef("--mqtt-key needs --mqtt-cert")
 	}
-	o.opts.Username, o.opts.Password = os.Getenv("JETCAP_MQTT_USERNAME"), os.Getenv("JETCAP_MQTT_PASSWORD")
 	if o.ca+o.cert != "" {
 		o.opts.TLS = new(tls.Config)
 	}

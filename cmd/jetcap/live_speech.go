@@ -8,9 +8,13 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
 	"github.com/jetcap/jetcap/narrate"
 	"github.com/jetcap/jetcap/narrate/speech"
 )
+
+// implySpeech are the flags that ask for speech, unless --speak=false comes with them.
+var implySpeech = []string{"speech-engine", "voice", "speech-rate", "audio-device"}
 
 // speechFlags are those that live and doctor share.
 type speechFlags struct {
@@ -26,6 +30,12 @@ func (f *speechFlags) add(flags *pflag.FlagSet, speak bool, usage string) {
 	flags.StringVar(&f.Voice, "voice", "", "speak in `VOICE`: a Piper .onnx file, or a voice of the other engines")
 	flags.Float64Var(&f.Rate, "speech-rate", 0, "speak at `N` times the voice's own speed, from 0.5 to 3")
 	flags.StringVar(&f.Device, "audio-device", "", "speak only on `DEVICE`: a PulseAudio or PipeWire sink, or an ALSA device such as hw:1")
+	cli.Takes(flags, "speech-engine", cli.Value{Kind: cli.MaybeFile, Words: []string{"piper", "speech-dispatcher", "espeak-ng"}})
+	cli.Takes(flags, "voice", cli.Value{Kind: cli.MaybeFile})
+	cli.Takes(flags, "audio-device", cli.Value{Words: []string{"default"}})
+	for _, name := range implySpeech {
+		cli.Overrides(flags, name, "speak")
+	}
 }
 
 func (f *speechFlags) check() error {
@@ -35,12 +45,15 @@ func (f *speechFlags) check() error {
 	return nil
 }
 
-// asked reports whether the command line asks for speech, as any of its settings does.
+// asked reports whether the flags or the settings ask for speech.
 func (f *speechFlags) asked() bool {
 	if f.flags.Changed("speak") {
 		return f.speak
 	}
-	return slices.ContainsFunc([]string{"speech-engine", "voice", "speech-rate", "audio-device"}, f.flags.Changed)
+	return slices.ContainsFunc(implySpeech, func(name string) bool {
+		flag := f.flags.Lookup(name)
+		return flag.Value.String() != flag.DefValue
+	})
 }
 
 // lastWords bounds the speech after a run has ended. A voice may yet have to load.

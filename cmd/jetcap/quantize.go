@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/jetcap/jetcap/camera/picture"
+	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
 	"github.com/jetcap/jetcap/runtime/model"
 	"github.com/jetcap/jetcap/train/quantize"
 )
@@ -41,6 +42,7 @@ func quantizeCommand(flags *pflag.FlagSet) action {
 	flags.StringVar(&job.calibrate, "calibrate", "", "smooth the encoder's activations with the pictures in `DIR`, and pack it in")
 	flags.StringVar(&job.safetensors, "safetensors", "", "export the weights, in float32, to a safetensors `FILE`")
 	job.add(flags, "score the model before and after on the photos and captions in `FILE`")
+	cli.Enables(flags, "data", "split", "images")
 	flags.BoolVar(&job.opts.FloatEncoder, "float-encoder", false, "start from the float32 encoder (372 MB), so that its rounding is measured too")
 	flags.BoolVar(&job.json, "json", false, "print one JSON object")
 	job.runtime.addDevice(flags)

@@ -5,7 +5,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -14,7 +16,23 @@ import (
 	"github.com/jetcap/jetcap/internal/tinymodel"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"jetcap": main}) }
+func TestMain(m *testing.M) { testscript.Main(withoutSettings{m}, map[string]func(){"jetcap": main}) }
+
+// withoutSettings keeps the machine's own settings from the tests.
+type withoutSettings struct{ *testing.M }
+
+func (m withoutSettings) Run() int {
+	for _, pair := range os.Environ() {
+		name, _, _ := strings.Cut(pair, "=")
+		if strings.HasPrefix(name, "JETCAP_") && !forTests.MatchString(name) {
+			_ = os.Unsetenv(name)
+		}
+	}
+	_ = os.Setenv("JETCAP_SETTINGS", os.DevNull)
+	return m.M.Run()
+}
+
+var forTests = regexp.MustCompile(`^JETCAP_(TEST_|EMULATE_|CACHE_DIR|KERNELS|CUDA_TIER)`)
 
 // The scripts run the real program, offline and with an empty cache. $MODEL is
 // a tiny generated bundle, and the demo's photos are in $WORK/photos.
@@ -25,6 +43,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("MODEL", model)
 			env.Setenv("JETCAP_CACHE_DIR", filepath.Join(env.WorkDir, "cache"))
+			env.Setenv("JETCAP_SETTINGS", os.DevNull)
 			env.Setenv("HF_HUB_OFFLINE", "1")
 			return os.CopyFS(filepath.Join(env.WorkDir, "photos"), camera.DemoPhotos())
 		},

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
 	"github.com/jetcap/jetcap/internal/textfile"
 	"github.com/jetcap/jetcap/narrate/web"
 )
@@ -28,8 +28,10 @@ type listenFlags struct {
 
 func (f *listenFlags) add(flags *pflag.FlagSet, address string) {
 	flags.StringVar(&f.address, "listen", address, "serve the page and the API at an `ADDRESS`: a port for this machine alone, or HOST:PORT, or :PORT for every network")
-	flags.StringVar(&f.Token, "token", "", "answer only callers with this `TOKEN`, which other users can see in ps (default $JETCAP_TOKEN)")
+	flags.StringVar(&f.Token, "token", "", "answer only callers with this `TOKEN`, which other users can see in ps; prefer JETCAP_TOKEN or --token-file")
 	flags.StringVar(&f.tokenFile, "token-file", "", "read the token from `FILE`")
+	cli.Secret(flags, "token")
+	cli.Excludes(flags, "token", "token-file")
 	f.tls.add(flags)
 }
 
@@ -70,7 +72,7 @@ func resolve(address string) (*net.TCPAddr, error) {
 func (f *listenFlags) readToken() error {
 	switch {
 	case f.tokenFile == "":
-		f.Token = strings.TrimSpace(cmp.Or(f.Token, os.Getenv("JETCAP_TOKEN")))
+		f.Token = strings.TrimSpace(f.Token)
 		return nil
 	case f.Token != "":
 		return usagef("give --token or --token-file, not both")

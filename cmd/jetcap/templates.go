@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
 	"github.com/jetcap/jetcap/decoder"
 	"github.com/jetcap/jetcap/runtime"
 	"github.com/jetcap/jetcap/runtime/model"
@@ -41,6 +42,7 @@ func templatesCommand(flags *pflag.FlagSet) action {
 	var presetsPath string
 	path := flags.StringP("model", "m", "", "check the template against the model in `FILE` (default built in)")
 	like := flags.String("like", "", "show the tags of a `SENTENCE`, and the template that they make")
+	cli.Typed(flags, "like") // It is the question, as the argument is.
 	addPresets(flags, &presetsPath)
 	return func(_ context.Context, c *console, args []string) error {
 		if flags.Changed("like") && (len(args) > 0 || len(decoder.Split(*like)) == 0) {

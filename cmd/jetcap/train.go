@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
 	"github.com/jetcap/jetcap/train"
 )
 
@@ -19,14 +20,18 @@ func trainCommand(flags *pflag.FlagSet) action {
 	flags.StringVar(&opts.Text, "text", "", "also train on the sentences in `FILE`, one to a line, which need no photos")
 	flags.StringVar(&opts.Val, "val", "", "hold out the photos in `FILE`, to pick the best epoch and calibrate confidence")
 	flags.StringVar(&opts.ValSplit, "val-split", "", "use only these `SPLITS` of --val")
+	cli.Enables(flags, "val", "val-split")
 	flags.StringVarP(&opts.Out, "out", "o", "", "write last.jcm, best.jcm, log.jsonl and report.html in `DIR`")
 	flags.BoolVar(&opts.Resume, "resume", false, "go on with the run in --out")
 	flags.StringVar(&opts.From, "from", "", "fine-tune `MODEL`: a file, or "+train.Builtin)
-	config := flags.String("config", "", "use these `SETTINGS`: tiny, default, paper, fine-tune (the default with --from) or a TOML file")
+	cli.Takes(flags, "from", cli.Value{Kind: cli.File, Words: []string{train.Builtin}})
+	config := flags.String("config", "", "train by this `RECIPE`: tiny, default, paper, fine-tune (the default with --from) or a TOML file")
 	epochs := flags.Int("epochs", 0, "pass over the captions `N` times (default from --config)")
 	minCount := flags.Int("min-count", 0, "keep the words that occur `N` times or more (default from --config)")
 	emSteps := flags.Int("em-steps", 0, "take `K` optimiser steps on each posterior (default from --config)")
 	tuneEncoder := flags.Int("tune-encoder", 0, "also train the encoder's last `N` blocks; the model then carries the encoder")
+	cli.Takes(flags, "config", cli.Value{Kind: cli.File, Words: []string{"tiny", "default", "paper", "fine-tune"}})
+	cli.Overrides(flags, "config", "epochs", "min-count", "em-steps", "tune-encoder")
 	flags.Uint64Var(&opts.Seed, "seed", 1, "start the random numbers from `N`")
 	flags.StringVar(&opts.Tagger, "tagger", "", "tag the captions with the tagger in `FILE` (default built in)")
 	flags.StringVar(&opts.CacheDir, "cache-dir", "", "keep the photos' embeddings in `DIR` (default beside the encoder)")

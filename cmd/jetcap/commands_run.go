@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
+	"github.com/jetcap/jetcap/cmd/jetcap/internal/settings"
+)
+
+// cacheSetting moves the whole cache when it is given to every command. As one
+// command's flag it moves only the photos' embeddings.
+const cacheSetting = "cache-dir"
+
+// run does a parsed command's work, with the settings in place of absent flags.
+func (cmd command) run(ctx context.Context, c *console) error {
+	if !cmd.takesSettings() {
+		return cmd.act(ctx, c, cmd.Flags.Args())
+	}
+	sources, err := loadSettings(c, cmd.Flags)
+	if err != nil {
+		return err
+	}
+	args, applied, err := sources.Apply(cmd.Command)
+	if err != nil {
+		return usageError{err}
+	}
+	if cache, ok := sources.Folder(cacheSetting); ok {
+		if err := os.Setenv(settings.Variable(cacheSetting), cache.Values[0]); err != nil {
+			return usagef("%s: %s: %w", cache.Origin, cacheSetting, err)
+		}
+	}
+	return blame(cmd.act(ctx, c, args), applied)
+}
+
+func (cmd command) takesSettings() bool {
+	return slices.ContainsFunc(cli.All(cmd.Flags), func(f *pflag.Flag) bool { return !cli.IsTyped(f) })
+}
+
+// loadSettings reads the variables and the file, which the first of the parsed
+// flags to have --settings names. It keeps their passwords out of later messages.
+func loadSettings(c *console, parsed ...*pflag.FlagSet) (*settings.Sources, error) {
+	var given *string
+	if i := slices.IndexFunc(parsed, func(flags *pflag.FlagSet) bool { return flags.Changed(settings.Flag) }); i >= 0 {
+		given = new(parsed[i].Lookup(settings.Flag).Value.String())
+	}
+	sources, err := settings.Load(described(), given)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	for _, setting := range sources.Settings {
+		for _, value := range setting.Values {
+			c.hide(value)
+		}
+	}
+	for _, warning := range sources.Warnings {
+		c.logf("%s", warning)
+	}
+	return sources, nil
+}
+
+// blame adds to an error where the settings that it is about come from, since
+// the user has not just typed them.
+func blame(err error, applied settings.Applied) error {
+	if err == nil {
+		return nil
+	}
+	if origins := applied.Blame(err.Error(), isMisuse(err)); origins != "" {
+		return fmt.Errorf("%w (%s)", err, origins)
+	}
+	return err
+}

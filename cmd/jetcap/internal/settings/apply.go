@@ -1,0 +1,182 @@
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
+)
+
+// Applied is every setting that was given for one command, used or not.
+type Applied []Setting
+
+// Apply sets the flags that a command's parsed command line left out. They then
+// count as changed, just as if they had been typed. It returns the command's
+// arguments, for which a setting may have stood in.
+func (s *Sources) Apply(cmd cli.Command) (args []string, applied Applied, err error) {
+	flags, args := cmd.Flags, cmd.Flags.Args()
+	operand := new(string)
+	if cmd.Setting != "" {
+		flags.StringVar(operand, cmd.Setting, "", "")
+		cli.Takes(flags, cmd.Setting, cmd.Operand)
+		if len(args) > 0 {
+			*operand, flags.Lookup(cmd.Setting).Changed = args[0], true
+		}
+	}
+	applied = typed(flags)
+	for _, setting := range s.offered(cmd) {
+		f := flags.Lookup(setting.Name)
+		if setting.Unused = applied.objection(flags, setting); setting.Unused == "" {
+			if err := s.set(flags, f, &setting); err != nil {
+				return nil, nil, fmt.Errorf("%s: %w", setting.Origin, err)
+			}
+		}
+		applied = append(applied, setting)
+	}
+	if len(args) == 0 && *operand != "" {
+		args = []string{*operand}
+	}
+	return args, applied, nil
+}
+
+// typed returns what the command line gave.
+func typed(flags *pflag.FlagSet) (given Applied) {
+	for _, f := range cli.All(flags) {
+		if f.Changed && !cli.IsTyped(f) {
+			given = append(given, Setting{Name: f.Name, Origin: "command line", Values: valuesOf(f), secret: cli.IsSecret(f)})
+		}
+	}
+	return given
+}
+
+func valuesOf(f *pflag.Flag) []string {
+	if list, ok := f.Value.(pflag.SliceValue); ok {
+		return list.GetSlice()
+	}
+	return []string{f.Value.String()}
+}
+
+// offered returns the settings that speak to a command, the strongest first, but
+// with those that need another flag after all the rest.
+func (s *Sources) offered(cmd cli.Command) []Setting {
+	var plain, dependent []Setting
+	for _, setting := range s.Settings {
+		f := cmd.Flags.Lookup(setting.Name)
+		switch {
+		case f == nil || cli.IsTyped(f):
+			continue
+		case setting.Table == "" || setting.Table == cmd.Name:
+		case setting.Table == cmd.Follows && setting.Name != "json": // each prints in its own way
+			setting.place = followedTable
+		default:
+			continue
+		}
+		if cli.Needs(f) == "" {
+			plain = append(plain, setting)
+		} else {
+			dependent = append(dependent, setting)
+		}
+	}
+	byPlace := func(a, b Setting) int { return cmp.Compare(a.place, b.place) }
+	slices.SortStableFunc(plain, byPlace)
+	slices.SortStableFunc(dependent, byPlace)
+	return append(plain, dependent...)
+}
+
+// objection says why a setting must give way to those before it, or is empty.
+// Two that clash in one place are both kept, for the command to refuse.
+func (a Applied) objection(flags *pflag.FlagSet, s Setting) string {
+	f := flags.Lookup(s.Name)
+	if need := cli.Needs(f); need != "" && flags.Lookup(need).Value.String() == "" {
+		return "there is no " + need
+	}
+	for _, prior := range a {
+		strong := flags.Lookup(prior.Name)
+		silences := prior.place < s.place && cli.Silences(strong, f) && strong.Value.String() != strong.DefValue
+		if prior.Unused == "" && (prior.Name == s.Name || silences) {
+			return fmt.Sprintf("%s from %s comes first", prior.Name, prior.Origin)
+		}
+	}
+	return ""
+}
+
+// set gives a flag a setting's values, and leaves in the setting what it took.
+func (s *Sources) set(flags *pflag.FlagSet, f *pflag.Flag, setting *Setting) error {
+	values := slices.Clone(setting.Values)
+	list, isList := f.Value.(pflag.SliceValue)
+	switch {
+	case setting.array && !isList:
+		return fmt.Errorf("%s takes one value, not a list", f.Name)
+	case isList && !setting.array:
+		values = strings.Split(values[0], ",")
+		for i := range values {
+			values[i] = strings.TrimSpace(values[i])
+		}
+		values = slices.DeleteFunc(values, func(value string) bool { return value == "" })
+	}
+	for i := range values {
+		values[i] = s.resolve(setting.place, values[i], cli.ValueOf(f))
+	}
+	setting.Values = values
+	if isList {
+		f.Changed = true
+		return list.Replace(values)
+	}
+	if err := flags.Set(f.Name, plainForm(f, values[0])); err != nil {
+		return fmt.Errorf("%s cannot be %.60q: %s", f.Name, setting.Shown()[0], Remedy(f, errors.Unwrap(err)))
+	}
+	return nil
+}
+
+var switchWords = map[string]string{"yes": "true", "on": "true", "no": "false", "off": "false"}
+
+// plainForm forgives spaces around what is not text, and other words for true and false.
+func plainForm(f *pflag.Flag, text string) string {
+	switch {
+	case f.Value.Type() == "string":
+		return text
+	case cli.IsSwitch(f):
+		text = strings.ToLower(strings.TrimSpace(text))
+		return cmp.Or(switchWords[text], text)
+	}
+	return strings.TrimSpace(text)
+}
+
+// Remedy says what to give a flag that has refused a value for this cause.
+func Remedy(f *pflag.Flag, cause error) string {
+	switch kind := f.Value.Type(); {
+	case errors.Is(cause, strconv.ErrRange):
+		return "it is out of range"
+	case cli.IsSwitch(f):
+		return "give true or false"
+	case strings.Contains(kind, "int"):
+		return "give a whole number"
+	case strings.Contains(kind, "float"):
+		return "give a number, such as 1.5"
+	}
+	return cause.Error()
+}
+
+// Blame says where the settings come from that a message is about, leaving out
+// those that were typed. It is empty if there are none. A message is about a
+// setting if it has its flag or its value or, if byName is set, its bare name.
+func (a Applied) Blame(message string, byName bool) string {
+	has := func(word string) bool {
+		found, _ := regexp.MatchString(`(?i)(^|[^\w./-])`+regexp.QuoteMeta(word)+`($|[^\w.-])`, message) // Bad UTF-8 matches nothing.
+		return found && word != ""
+	}
+	var origins []string
+	for _, s := range a {
+		if s.place != commandLine && s.Unused == "" && (has("--"+s.Name) || byName && has(s.Name) || slices.ContainsFunc(slices.Concat(s.Values, s.Shown()), has)) {
+			origins = append(origins, s.Name+" is from "+s.Origin)
+		}
+	}
+	return strings.Join(origins, ", ")
+}

@@ -1,0 +1,164 @@
+// Package settings fills in the flags that a command line leaves out, from
+// JETCAP_ variables and then from a TOML file, and remembers where each came from.
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/jetcap/jetcap/camera"
+	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
+)
+
+// Flag is the name of the flag that names the file.
+const Flag = "settings"
+
+// A Setting is one value, as it was given in one place.
+type Setting struct {
+	// Name is the flag's.
+	Name string
+	// Origin is "command line", a variable's name, or FILE:LINE.
+	Origin string
+	// Table is the command whose table it is in, if any.
+	Table string
+	// Values has one element unless the flag takes a list.
+	Values []string
+	// Unused says why it has no effect, if it has none.
+	Unused string
+
+	place  place
+	array  bool // it was written in brackets
+	secret bool
+}
+
+// place is where a setting was given. The strongest comes first.
+type place int
+
+const (
+	commandLine place = iota
+	variable
+	ownTable
+	followedTable
+	topLevel
+)
+
+// Shown returns the values with their secrets hidden.
+func (s Setting) Shown() []string {
+	shown := make([]string, len(s.Values))
+	for i, value := range s.Values {
+		if shown[i] = camera.Redact(value); s.secret && value != "" {
+			shown[i] = "***"
+		}
+	}
+	return shown
+}
+
+// Sources are the variables and the file.
+type Sources struct {
+	// File is the one that was read, or "".
+	File string
+	// Settings are those of the variables, and then the file's in its order.
+	Settings []Setting
+	// Warnings tell of variables that look like settings but are none.
+	Warnings []string
+
+	folder string // that the file's relative paths start from; "" for the working one
+}
+
+// Load reads the environment and the file, and refuses names that none of the
+// commands knows. If given is not nil, it names the file, or is empty for none.
+func Load(commands []cli.Command, given *string) (*Sources, error) {
+	known, s := newSchema(commands), new(Sources)
+	s.readVariables(known, os.Environ())
+	var remedy string
+	switch name := Variable(Flag); {
+	case given != nil:
+		s.File, remedy = *given, "check --"+Flag
+	case os.Getenv(name) != "":
+		s.File, remedy = expandHome(os.Getenv(name)), "check "+name
+	default:
+		s.File, remedy = firstPresent(DefaultFiles()), "mend that, or do without it with --"+Flag+" "+os.DevNull
+	}
+	if s.File == "" {
+		return s, nil
+	}
+	text, err := readText(s.File)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the settings: %w: %s", err, remedy)
+	}
+	if info, err := os.Stat(s.File); err == nil && info.Mode().IsRegular() { // a pipe has no folder
+		s.folder, _ = filepath.Abs(filepath.Dir(s.File)) // It fails only with no working folder.
+	}
+	return s, s.readFile(known, text)
+}
+
+// DefaultFiles returns where the file is looked for, in order.
+func DefaultFiles() (paths []string) {
+	if dir, err := os.UserConfigDir(); err == nil {
+		paths = append(paths, filepath.Join(dir, "jetcap", "settings.toml"))
+	}
+	return append(paths, "/etc/jetcap/settings.toml")
+}
+
+// firstPresent passes over a folder that is out of reach, as a service's home may be.
+func firstPresent(paths []string) string {
+	for _, path := range paths {
+		_, err := os.Lstat(path)
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.ENOTDIR) {
+			return path
+		}
+	}
+	return ""
+}
+
+// Folder returns the folder that a variable, or else a key at the top of the
+// file, gives to every command. Its one value is ready to use.
+func (s *Sources) Folder(name string) (Setting, bool) {
+	for _, setting := range s.Settings {
+		if setting.Name == name && setting.Table == "" && len(setting.Values) == 1 {
+			setting.Values = []string{s.resolve(setting.place, setting.Values[0], cli.Value{Kind: cli.Folder})}
+			return setting, true
+		}
+	}
+	return Setting{}, false
+}
+
+// Exposed reports whether the file has a secret, and every user may read it.
+func (s *Sources) Exposed() bool {
+	info, err := os.Stat(s.File)
+	return err == nil && info.Mode()&0o004 != 0 && slices.ContainsFunc(s.Settings, func(setting Setting) bool {
+		return setting.place != variable && !slices.Equal(setting.Shown(), setting.Values)
+	})
+}
+
+// resolve does for a path what a shell would have, and anchors a file's own.
+func (s *Sources) resolve(from place, text string, value cli.Value) string {
+	isWord := slices.ContainsFunc(value.Words, func(word string) bool { return strings.EqualFold(word, text) })
+	isURL := strings.Contains(text, "://") || camera.Redact(text) != text
+	if value.Kind == cli.Text || text == "" || text == "-" || isWord || isURL {
+		return text
+	}
+	if text = expandHome(text); from == variable || s.folder == "" || filepath.IsAbs(text) {
+		return text
+	}
+	path := filepath.Join(s.folder, text)
+	if value.Kind == cli.MaybeFile && !strings.HasPrefix(text, "./") && !strings.HasPrefix(text, "../") {
+		if info, err := os.Stat(path); err != nil || info.IsDir() {
+			return text
+		}
+	}
+	return path
+}
+
+func expandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path+"/", "~/") {
+		return home + path[1:]
+	}
+	return path
+}
