@@ -43,7 +43,7 @@ func drawTwin(t *rapid.T, depth int) twin {
 
 func (w twin) regexp() *regexp.Regexp { return regexp.MustCompile("^(?:" + w.expr + ")$") }
 
-func spell(s Sentence, vocab *Vocabulary) string {
+func spellOut(s Sentence, vocab *Vocabulary) string {
 	var text strings.Builder
 	for i, word := range s.Words {
 		mark := "!"
@@ -70,7 +70,7 @@ func TestAutomatonAgreesWithRegexp(t *testing.T) {
 	var spellings []string
 	alphabet := tagged("a/DT dog/NN orange/JJ orange/NN walks/VBZ walks/NNS on/IN")
 	eachSentence(alphabet, 4, Sentence{}, func(s Sentence) {
-		sentences, spellings = append(sentences, s), append(spellings, spell(s, vocab))
+		sentences, spellings = append(sentences, s), append(spellings, spellOut(s, vocab))
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		w := drawTwin(t, 3)
@@ -109,7 +109,7 @@ func TestSearchMeetsAnyTemplate(t *testing.T) {
 			t.Fatalf("%d steps of up to %d beams", model.steps, model.widest)
 		}
 		for _, h := range found {
-			if text := spell(h.Sentence, vocab); !w.regexp().MatchString(text) {
+			if text := spellOut(h.Sentence, vocab); !w.regexp().MatchString(text) {
 				t.Fatalf("%s gave %s", w.template, text)
 			}
 			if slices.ContainsFunc(h.Words, func(word string) bool { return slices.Contains(options.Avoid, word) }) {
