@@ -30,6 +30,7 @@ type liveJob struct {
 	source           sourceFlags
 	input            inputFlags
 	outputs          outputs
+	spools           spools
 	systemd          systemdOutput
 	opts             narrate.Options
 	duration, minGap durationValue
@@ -56,7 +57,8 @@ func liveCommand(flags *pflag.FlagSet) action {
 		if ctx.Err() != nil || errors.Is(err, errUnread) {
 			err = nil // being stopped is how a camera's run ends
 		}
-		return errors.Join(err, job.outputs.close(ctx, err))
+		err = errors.Join(err, job.outputs.close(ctx, err))
+		return cmp.Or(err, job.spools.flush(ctx))
 	}
 }
 
@@ -144,6 +146,7 @@ func (j *liveJob) options() narrate.Options {
 }
 
 func (j *liveJob) narrate(ctx context.Context, narrator *narrate.Narrator, stream *camera.Stream) error {
+	j.spools.start(j.console)
 	if j.duration > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(j.duration))
