@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/jetcap/jetcap/internal/testenv"
 )
 
 func TestTemplateForms(t *testing.T) {
@@ -133,12 +135,15 @@ func TestGuideListsExactlyTheTags(t *testing.T) {
 }
 
 func FuzzCompile(f *testing.F) {
+	samples := [][]byte{[]byte(`DET|NUM ADJ? NOUN+ ("next to" _ NNS){1,2}`)}
 	for _, c := range badTemplates {
-		f.Add(c.template[:min(len(c.template), 100)])
+		samples = append(samples, []byte(c.template[:min(len(c.template), 100)]))
 	}
 	for _, p := range Presets() {
-		f.Add(p.Name)
-		f.Add(p.Template)
+		samples = append(samples, []byte(p.Name), []byte(p.Template))
+	}
+	for _, text := range testenv.Mutations(300, samples...) {
+		f.Add(string(text))
 	}
 	vocab := vocabularyOf(roomyWords)
 	f.Fuzz(func(t *testing.T, text string) {

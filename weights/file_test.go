@@ -15,10 +15,11 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"pgregory.net/rapid"
 
+	"github.com/jetcap/jetcap/internal/testenv"
 	"github.com/jetcap/jetcap/quant"
 )
 
-const versionOne = "testdata/v1.jcm"
+const versionOne, modelSample = "testdata/v1.jcm", "../runtime/model/testdata/v%d/%s.jcm"
 
 var (
 	sampleFloat = Tensor{Shape: []int{3}, Float: []float32{1, -2.5, 1e-40}}
@@ -71,8 +72,19 @@ func seal(formatVersion uint32, body, header []byte) []byte {
 	return bytes.Join([][]byte{p.encode(), body, header}, nil)
 }
 
-func TestVersionOneFileOpens(t *testing.T) {
-	f, err := Open(versionOne)
+func TestAFileOfEachVersionOpens(t *testing.T) {
+	for v := 1; v <= version; v++ {
+		wantSample(t, sampleOf(v))
+		for _, path := range []string{sampleOf(v), fmt.Sprintf(modelSample, v, "model"), fmt.Sprintf(modelSample, v, "last")} {
+			if p, err := decodePreamble(readFile(t, path)); err != nil || int(p.version) != v {
+				t.Errorf("%s has version %d, %v", path, p.version, err)
+			}
+		}
+	}
+}
+
+func wantSample(t *testing.T, path string) {
+	f, err := Open(path)
 	check(t, err)
 	defer func() { check(t, f.Close()) }()
 	check(t, f.Verify())
@@ -89,7 +101,7 @@ func TestVersionOneFileOpens(t *testing.T) {
 		}
 	}
 	_, err = f.Tensor("absent")
-	wantError(t, err, versionOne, `no section "absent"`)
+	wantError(t, err, path, `no section "absent"`)
 	_, err = f.Tensor("note")
 	wantError(t, err, `"note" holds bytes`)
 }
@@ -188,6 +200,7 @@ func TestFalseSizesAreRefusedInLittleMemory(t *testing.T) {
 		{{Name: "a", Kind: "float32", Offset: 64, Size: 64, Shape: []int{1 << 62, 4, 16}}},
 		{{Name: "a", Kind: "float32", Offset: 64, Size: 64, Shape: []int{-4, -4}}},
 		{{Name: "a", Kind: "int8", Offset: 64, Size: 64, Shape: []int{64}, Rows: 1 << 62}},
+		{{Name: "a", Kind: "int8", Offset: 64, Size: 64, Shape: []int{6, 10}, Rows: 1}},
 		{{Name: "a", Kind: "int4", Offset: 64, Size: 64}},
 		{{Name: "a", Kind: "bytes", Offset: 64, Size: 64}, {Name: "b", Kind: "bytes", Offset: 64, Size: 64}},
 		{{Name: "a", Kind: "bytes", Offset: 64, Size: 64}, {Name: "a", Kind: "bytes", Offset: 128}},
@@ -214,8 +227,9 @@ func TestFalseSizesAreRefusedInLittleMemory(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	sample := readFile(f, versionOne)
 	const headerOffset = preambleSize + 3*alignment
-	f.Add(sample)
-	f.Add(sample[headerOffset:])
+	for _, data := range testenv.Mutations(500, sample, sample[headerOffset:]) {
+		f.Add(data)
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, data := range [][]byte{data, seal(version, sample[preambleSize:headerOffset], data)} {
 			file, err := parseBytes(data)

@@ -114,7 +114,7 @@ func (e entry) check() error {
 	case KindFloat32:
 		fits = e.Size == 4*n
 	case KindInt8:
-		fits = rows >= 0 && rows <= e.Size && e.Size == n+4*rows && (n == 0 || rows > 0 && n%rows == 0)
+		fits = e.Size == n+4*rows && len(e.Shape) > 0 && e.Rows == e.Shape[0]
 	default:
 		return fmt.Errorf("unknown kind %.32q", e.Kind)
 	}

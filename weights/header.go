@@ -15,7 +15,7 @@ type entry struct {
 	Name     string `msg:"name"`
 	Kind     string `msg:"kind"`
 	Shape    []int  `msg:"shape"`
-	Rows     int    `msg:"rows"` // int8 only: the number of scales
+	Rows     int    `msg:"rows"` // int8 only: the number of scales, which is Shape[0]
 	Offset   int64  `msg:"offset"`
 	Size     int64  `msg:"size"`  // without padding
 	Checksum uint64 `msg:"xxh64"` // with padding

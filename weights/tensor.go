@@ -12,7 +12,7 @@ import (
 )
 
 // Tensor is a row-major tensor. Exactly one of Float and Int8 is set, and it
-// has as many elements as Shape says.
+// has as many elements as Shape says. Int8's rows are the first dimension.
 type Tensor struct {
 	Shape []int
 	Float []float32

@@ -3,6 +3,8 @@ package weights
 import (
 	"bytes"
 	"errors"
+	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -26,13 +28,27 @@ func wantFiles(t *testing.T, dir string, n int) {
 	}
 }
 
+var writeSamples = flag.Int("write-samples", 0, "write the sample file of format version `N`, which is the one that jetcap writes")
+
+func sampleOf(formatVersion int) string { return fmt.Sprintf("testdata/v%d.jcm", formatVersion) }
+
+func TestWriteSamples(t *testing.T) {
+	if *writeSamples == 0 {
+		t.Skip("it is a generator: see docs/file-format.md")
+	}
+	if *writeSamples != version {
+		t.Fatalf("jetcap writes version %d", version)
+	}
+	check(t, startSample(t, sampleOf(version)).Commit())
+}
+
 func TestOutputIsTheSameBytesEveryTime(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "m.jcm")
 	w := startSample(t, path)
 	check(t, w.Commit())
 	w.Abort()
-	if !bytes.Equal(readFile(t, path), readFile(t, versionOne)) {
-		t.Errorf("the output differs from %s; a change of layout needs a new version", versionOne)
+	if !bytes.Equal(readFile(t, path), readFile(t, sampleOf(version))) {
+		t.Errorf("the output differs from %s; a change of layout needs a new version", sampleOf(version))
 	}
 	wantError(t, w.PutBytes("late", nil), "closed")
 }

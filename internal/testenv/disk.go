@@ -40,3 +40,14 @@ func NearlyFullDisk(tb testing.TB, free int) (dir string, makeRoom func()) {
 		}
 	}
 }
+
+// ScratchFile returns a path for a file that is written over and over. It is in
+// memory if it can be, since a disk would hold a fuzzer to dozens of runs a second.
+func ScratchFile(tb testing.TB) string {
+	dir, err := os.MkdirTemp("/dev/shm", "jetcap-test")
+	if err != nil {
+		dir = tb.TempDir()
+	}
+	tb.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return filepath.Join(dir, "scratch")
+}

@@ -51,6 +51,9 @@ func Read(file *weights.File) (*File, error) {
 	if err := f.Config.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: the encoder's %w", file.Name(), err)
 	}
+	if err := section.CheckTensors(file, f.Config.Specs()); err != nil {
+		return nil, err
+	}
 	return f, nil
 }
 

@@ -87,7 +87,8 @@ type File struct {
 	*weights.File
 }
 
-// Open opens the model at path, or the built-in one if path is empty.
+// Open opens the model at path, or the built-in one if path is empty. A file
+// that is damaged anywhere, or whose sections disagree, is refused.
 func Open(path string) (*File, error) {
 	open := builtin.Open
 	if path != "" {
@@ -98,7 +99,13 @@ func Open(path string) (*File, error) {
 		return nil, err
 	}
 	f := &File{File: file}
-	if err := f.read(); err != nil {
+	if path != "" { // The built-in model's sections are all read, and checked then.
+		err = file.Verify()
+	}
+	if err == nil {
+		err = f.read()
+	}
+	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return f, nil
@@ -137,7 +144,12 @@ func (f *File) read() error {
 	if err := f.check(tags, words); err != nil {
 		return fmt.Errorf("%s: %w", f.Name(), err)
 	}
-	return nil
+	if encoder.In(f.File) {
+		if _, err := encoder.Read(f.File); err != nil {
+			return err
+		}
+	}
+	return section.CheckTensors(f.File, f.Decoder.Specs())
 }
 
 // check reads the vocabulary and makes sure that the sections agree.
@@ -158,6 +170,9 @@ func (m *Model) check(tags []string, words []byte) error {
 	}
 	if t := m.TextFeatures; t != nil && len(t.Mean) != m.Decoder.Features {
 		return fmt.Errorf("it has %d means for sentences, but its settings call for %d", len(t.Mean), m.Decoder.Features)
+	}
+	if m.Evidence != nil {
+		return m.Evidence.check(m)
 	}
 	return nil
 }

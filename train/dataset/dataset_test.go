@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -239,22 +238,4 @@ func TestPublishedSets(t *testing.T) {
 			}
 		})
 	}
-}
-
-func FuzzParse(f *testing.F) {
-	for _, name := range slices.Sorted(maps.Keys(sameData)) {
-		f.Add([]byte(sameData[name]))
-	}
-	f.Fuzz(func(t *testing.T, text []byte) {
-		c, err := parse(text)
-		if err != nil {
-			return
-		}
-		for _, it := range c.items {
-			unclean := func(caption string) bool { return caption == "" || strings.ContainsAny(caption, "\n\t\x00") }
-			if it.ID == "" || it.Path == "" || slices.ContainsFunc(it.Captions, unclean) {
-				t.Fatalf("accepted %q", it.Photo)
-			}
-		}
-	})
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/jetcap/jetcap/internal/testenv"
 )
 
 func build(header, data string) []byte {
@@ -24,6 +26,8 @@ func record(name, dtype, shape string, begin, end int64) string {
 var sample = build(`{"__metadata__":{"format":"pt"},`+strings.Join([]string{
 	record("f32", "F32", "2", 0, 8), record("f16", "F16", "2", 8, 12), record("bf16", "BF16", "1,2", 12, 16), record("u8", "U8", "", 16, 17),
 }, ",")+"}", "\x00\x00\x80\x3f\x00\x00\x00\xc0"+"\x00\x3c\x00\xc0"+"\x80\x3f\x00\xc0"+"\x07")
+
+const sampleData = 17 // bytes after its header
 
 func read(data []byte) (*File, error) { return NewReader(bytes.NewReader(data), int64(len(data))) }
 
@@ -94,7 +98,7 @@ func TestPartialReaderHasOnlyWholeTensors(t *testing.T) {
 	span := func(offset, size int) Span {
 		return Span{int64(offset), int64(size), bytes.NewReader(sample[offset:][:size])}
 	}
-	start := len(sample) - 17
+	start := len(sample) - sampleData
 	f, err := NewPartialReader(int64(len(sample)), span(0, start), span(start+8, 6))
 	if err != nil {
 		t.Fatal(err)
@@ -129,20 +133,30 @@ func TestBadFiles(t *testing.T) {
 	}
 }
 
+// FuzzReader tries its input both as a file and as a header of the right length.
 func FuzzReader(f *testing.F) {
-	f.Add(sample)
+	for _, data := range testenv.Mutations(500, sample, sample[lengthSize:len(sample)-sampleData]) {
+		f.Add(data)
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		file, err := read(data)
-		if err != nil {
-			return
-		}
-		total := 0
-		for _, name := range file.Names() {
-			values, _, _ := file.Float32(name)
-			total += len(values)
-		}
-		if 2*total > len(data) {
-			t.Fatalf("%d values came from %d bytes", total, len(data))
-		}
+		readAll(t, data)
+		readAll(t, build(string(data), string(sample[len(sample)-sampleData:])))
 	})
+}
+
+func readAll(t *testing.T, data []byte) {
+	file, err := read(data)
+	if err != nil {
+		return
+	}
+	total := 0
+	for _, name := range file.Names() {
+		values, shape, err := file.Float32(name)
+		if total += len(values); err == nil && !fills(shape, 1, int64(len(values))) {
+			t.Fatalf("%s has the shape %v and %d values", name, shape, len(values))
+		}
+	}
+	if 2*total > len(data) {
+		t.Fatalf("%d values came from %d bytes", total, len(data))
+	}
 }

@@ -5,6 +5,7 @@ package section
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/jetcap/jetcap/runtime/nn"
 	"github.com/jetcap/jetcap/weights"
@@ -29,6 +30,24 @@ func PutJSON(w *weights.Writer, name string, v any) error {
 		return fmt.Errorf("section %q: %w", name, err)
 	}
 	return w.PutBytes(name, data)
+}
+
+// CheckTensors makes sure from the header alone that a file has a network's
+// tensors, so that settings which call for more than it holds cost no memory.
+func CheckTensors(f *weights.File, specs []nn.Spec) error {
+	shapes := map[string][]int{}
+	for _, s := range f.Sections() {
+		shapes[s.Name] = s.Shape
+	}
+	for _, s := range specs {
+		switch want := []int{s.Rows, s.Cols}; {
+		case !f.Has(s.Name):
+			return fmt.Errorf("%s: its settings call for a tensor %s, which it lacks: train or fetch it again", f.Name(), s.Name)
+		case !slices.Equal(shapes[s.Name], want):
+			return fmt.Errorf("%s: its settings call for %v as the shape of %s, which has %v: train or fetch it again", f.Name(), want, s.Name, shapes[s.Name])
+		}
+	}
+	return nil
 }
 
 // PutTensors adds a network's tensors, holding only one at a time.
