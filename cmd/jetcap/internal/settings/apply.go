@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -152,8 +151,6 @@ func plainForm(f *pflag.Flag, text string) string {
 // Remedy says what to give a flag that has refused a value for this cause.
 func Remedy(f *pflag.Flag, cause error) string {
 	switch kind := f.Value.Type(); {
-	case errors.Is(cause, strconv.ErrRange):
-		return "it is out of range"
 	case cli.IsSwitch(f):
 		return "give true or false"
 	case strings.Contains(kind, "int"):
