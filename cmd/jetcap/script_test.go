@@ -34,12 +34,16 @@ func (m withoutSettings) Run() int {
 
 var forTests = regexp.MustCompile(`^JETCAP_(TEST_|EMULATE_|CACHE_DIR|KERNELS|CUDA_TIER)`)
 
-// The scripts run the real program, offline and with an empty cache. $MODEL is
-// a tiny generated bundle, and the demo's photos are in $WORK/photos.
 func TestScripts(t *testing.T) {
+	testscript.Run(t, scriptParams(t, filepath.Join("testdata", "script")))
+}
+
+// scriptParams runs the real program, offline and with an empty cache. $MODEL is
+// a tiny generated bundle, and the demo's photos are in $WORK/photos.
+func scriptParams(t *testing.T, dir string) testscript.Params {
 	model := tinymodel.Path(t)
-	testscript.Run(t, testscript.Params{
-		Dir: filepath.Join("testdata", "script"),
+	return testscript.Params{
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("MODEL", model)
 			env.Setenv("JETCAP_CACHE_DIR", filepath.Join(env.WorkDir, "cache"))
@@ -48,7 +52,7 @@ func TestScripts(t *testing.T) {
 			return os.CopyFS(filepath.Join(env.WorkDir, "photos"), camera.DemoPhotos())
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "head": head},
-	})
+	}
 }
 
 // status N PROGRAM ARGS… runs a program and wants the exit status N.
