@@ -2,7 +2,7 @@ package main
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,7 +13,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spf13/pflag"
 
-	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
+	"github.com/jetcap/jetcap/runtime"
+	"github.com/jetcap/jetcap/train"
 )
 
 // needsMore has the commands and flags that a fixture cannot stand in for.
@@ -73,18 +74,27 @@ func rehearsal(cmd command) (script, needs string) {
 	return script + strings.Join(words, " ") + "\n", needs
 }
 
-// tomlCheck returns a script that reads a block of TOML as what it seems to be.
-func tomlCheck(e example) string {
-	hasTable := slices.ContainsFunc(described(), func(cmd cli.Command) bool { return strings.Contains(e.text, "["+cmd.Name+"]") })
-	line := "settings --settings"
-	switch {
-	case hasTable:
-	case strings.HasPrefix(e.place, "templates.md"):
-		line = "templates --presets"
-	case strings.HasPrefix(e.place, "training.md"):
-		line = "train --data captions.csv --encoder $MODEL --out out --epochs 1 --min-count 1 --config"
+// Each block of TOML must read as what it is meant for.
+func TestManualTOML(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "block.toml")
+	for _, e := range slices.DeleteFunc(manual(t), func(e example) bool { return e.form != "toml" }) {
+		err := os.WriteFile(path, []byte(e.text), 0o600)
+		switch {
+		case err != nil:
+		case strings.HasPrefix(e.place, "templates.md"):
+			_, err = runtime.Presets(path)
+		case strings.HasPrefix(e.place, "training.md"), strings.HasPrefix(e.place, "model-card.md"):
+			_, err = train.LoadConfig(path, train.DefaultConfig())
+		default:
+			var out strings.Builder
+			if run(t.Context(), &console{stdout: &out, stderr: &out}, []string{"settings", "--settings", path}) != exitDone {
+				err = errors.New(out.String())
+			}
+		}
+		if err != nil {
+			t.Errorf("%s: %v", e.place, err)
+		}
 	}
-	return fmt.Sprintf("exec jetcap %s block.toml\n-- block.toml --\n%s", line, e.text)
 }
 
 // Each command in a code block of the manual must succeed on the tiny model.
@@ -98,15 +108,13 @@ func TestManualRuns(t *testing.T) {
 	}
 	dir, seen := t.TempDir(), map[string]bool{}
 	for _, e := range manual(t) {
-		var script, needs string
-		if e.form == "toml" {
-			script = tomlCheck(e)
-		} else if cmd, works, _ := e.parse(); works {
-			script, needs = rehearsal(cmd)
+		cmd, works, _ := e.parse()
+		if !works {
+			continue
 		}
-		if needs != "" {
+		if script, needs := rehearsal(cmd); needs != "" {
 			t.Logf("%s is only parsed: it needs %s", e.place, needs)
-		} else if script != "" && !seen[script] {
+		} else if !seen[script] {
 			seen[script] = true
 			name := regexp.MustCompile(`\W+`).ReplaceAllString(e.place, "-") + ".txtar"
 			if err := os.WriteFile(filepath.Join(dir, name), append([]byte(script), fixtures...), 0o600); err != nil {
