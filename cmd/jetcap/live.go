@@ -115,11 +115,11 @@ func (j *liveJob) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, captioner.Close()) }()
+	defer func() { err = errors.Join(err, closeUnlessStopped(ctx, captioner)) }()
 	for _, preset := range captioner.Presets() {
 		opts.Presets = append(opts.Presets, preset.Name)
 	}
-	err = j.narrate(ctx, j.outputs.newNarrator(captioner, j.systemd.watch(stream), opts), stream)
+	err = j.narrate(ctx, j.outputs.newNarrator(ctx, captioner, j.systemd.watch(stream), opts), stream)
 	return cmp.Or(err, outcome)
 }
 

@@ -80,15 +80,15 @@ func (o *outputs) start(ctx context.Context, setup liveSetup) error {
 }
 
 // newNarrator returns one that takes turns with the output that is a sharer, if any is.
-func (o *outputs) newNarrator(captioner *runtime.Captioner, source narrate.Source, opts narrate.Options) *narrate.Narrator {
+func (o *outputs) newNarrator(ctx context.Context, captioner *runtime.Captioner, source narrate.Source, opts narrate.Options) *narrate.Narrator {
 	for _, out := range *o {
 		if s, ok := out.(sharer); ok {
-			narrator := narrate.New(s.share(captioner), source, opts)
+			narrator := narrate.New(stoppable{s.share(captioner), ctx}, source, opts)
 			s.attach(narrator)
 			return narrator
 		}
 	}
-	return narrate.New(captioner, source, opts)
+	return narrate.New(stoppable{captioner, ctx}, source, opts)
 }
 
 func (o *outputs) send(event narrate.Event) {

@@ -8,6 +8,7 @@ import (
 	"net"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jfreymuth/pulse/proto"
 )
@@ -29,9 +30,13 @@ const dummySink = "auto_null"
 func (s *sink) name() string { return "sink " + s.found }
 
 func (s *sink) check(ctx context.Context) (wasAway bool, err error) {
-	// Cutting off a caption must not cost the connection.
-	ctx, cancel := within(context.WithoutCancel(ctx), patience/2)
+	// Cutting off a caption must not cost the connection, nor a server that hangs
+	// hold up the end of the run. One that works answers within the grace.
+	const grace = 100 * time.Millisecond
+	outer := ctx
+	ctx, cancel := within(context.WithoutCancel(outer), patience/2)
 	defer cancel()
+	defer context.AfterFunc(outer, func() { time.AfterFunc(grace, cancel) })()
 	sinks, byDefault, err := s.list(ctx)
 	if err != nil {
 		s.close()

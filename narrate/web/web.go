@@ -90,8 +90,9 @@ func New(captioner Captioner, opts Options) *Server {
 	return s
 }
 
-// lastWords is how long requests may go on once the server is told to stop.
-const lastWords = time.Second
+// lastWords is how long requests may go on once the server is told to stop. A
+// browser's spare connection takes all of it, and a stop must take under a second.
+const lastWords = 300 * time.Millisecond
 
 // Serve answers the listener's connections until ctx ends, and then returns
 // nil. It closes the listener, and may be called once.
