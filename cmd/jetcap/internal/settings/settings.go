@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -52,11 +53,22 @@ const (
 func (s Setting) Shown() []string {
 	shown := make([]string, len(s.Values))
 	for i, value := range s.Values {
-		if shown[i] = camera.Redact(value); s.secret && value != "" {
+		if shown[i] = redact(value); s.secret && value != "" {
 			shown[i] = "***"
 		}
 	}
 	return shown
+}
+
+// bareLogin matches an address with a login and no scheme, as a broker's may be.
+var bareLogin = regexp.MustCompile(`^[^/:]+:/?[^/].*@`)
+
+func redact(value string) string {
+	if bareLogin.MatchString(value) {
+		const scheme = "any://"
+		return strings.TrimPrefix(camera.Redact(scheme+value), scheme)
+	}
+	return camera.Redact(value)
 }
 
 // Sources are the variables and the file.
@@ -140,7 +152,7 @@ func (s *Sources) Exposed() bool {
 // resolve does for a path what a shell would have, and anchors a file's own.
 func (s *Sources) resolve(from place, text string, value cli.Value) string {
 	isWord := slices.ContainsFunc(value.Words, func(word string) bool { return strings.EqualFold(word, text) })
-	isURL := strings.Contains(text, "://") || camera.Redact(text) != text
+	isURL := strings.Contains(text, "://") || redact(text) != text
 	if value.Kind == cli.Text || text == "" || text == "-" || isWord || isURL {
 		return text
 	}

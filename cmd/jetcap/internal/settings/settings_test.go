@@ -165,6 +165,8 @@ func TestMistakes(t *testing.T) {
 		"\nlike = 'a cat\nbeam = 2":     ":2: this is not TOML",
 		"\nlike =":                      ":2: this is not TOML",
 		"token = hunter2":               ":1: this is not TOML: ",
+		"beam = 'a:/hunter2@b'":         "a:***@b",
+		"beam = 'a:b/hunter2@b'":        "a:***@b",
 		"beam = 'ftp://a:hunter2@b/'":   "ftp://a:***@b/",
 		"\x00\x01\x02\x00\x00\x00\x00.": "binary",
 		strings.Repeat("#", maxFile+1):  "over the limit",
