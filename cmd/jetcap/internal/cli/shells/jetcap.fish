@@ -11,7 +11,9 @@ function __jetcap_complete
     set -l value (string replace -r -- '^--[^=]*=' '' "$token")
     switch "$lines[1]"
         case files
-            set -a lines (complete -C "__jetcap_no_such_command $value")
+            # After the colon of csi://0, fish would start on another file.
+            string match -qr -- '^\w+:' "$value"
+            or set -a lines (complete -C "__jetcap_no_such_command $value")
         case folders
             set -a lines (__fish_complete_directories "$value")
     end
