@@ -15,6 +15,7 @@ const (
 	orderStream
 	noiseStream
 	dropoutStream
+	rehearsalStream
 )
 
 func stream(seed, name uint64, count int) *rand.Rand {
@@ -84,21 +85,10 @@ func pack(samples []sample, c Config) (all [][]sample) {
 }
 
 // examples looks the words up and, unless noise is nil, adds it to the features.
-// Most photos have few captions, which the decoder would learn by heart.
 func (r *run) examples(batch []sample, noise *rand.Rand) []nn.Example {
 	examples := make([]nn.Example, len(batch))
 	for i, s := range batch {
-		e := nn.Example{Features: make([]float32, len(s.embedding)), Words: make([]decoder.Word, len(s.Words)), Tags: s.Tags}
-		features, deviation := &r.model.Features, r.Config.Noise
-		if s.text {
-			features, deviation = r.model.TextFeatures, r.Config.TextNoise
-		}
-		features.Apply(e.Features, s.embedding)
-		if noise != nil && deviation > 0 {
-			for j := range e.Features {
-				e.Features[j] += float32(deviation * noise.NormFloat64())
-			}
-		}
+		e := nn.Example{Features: r.features(s, noise), Words: make([]decoder.Word, len(s.Words)), Tags: s.Tags}
 		for j, word := range s.Words {
 			e.Words[j] = r.model.Vocabulary.ID(word)
 		}

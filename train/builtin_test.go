@@ -1,13 +1,17 @@
 package train
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/jetcap/jetcap/camera"
+	"github.com/jetcap/jetcap/camera/picture"
 	"github.com/jetcap/jetcap/internal/testenv"
+	"github.com/jetcap/jetcap/runtime"
 )
 
 // builtinOptions fine-tune the built-in model on the demo's photos.
@@ -45,6 +49,34 @@ func TestNewWordsOfTheBuiltinModelAreGrounded(t *testing.T) {
 	}
 	if coffee, bus := likeness("ristretto", "coffee"), likeness("ristretto", "bus"); !(coffee > bus+0.1) {
 		t.Errorf("a ristretto is %.2f like coffee and %.2f like a bus", coffee, bus)
+	}
+}
+
+func TestSentencesAloneTeachAWordForItsOwnPicturesOnly(t *testing.T) {
+	opts := builtinOptions(t)
+	photos := filepath.Dir(opts.Data)
+	opts.Data, opts.Text = "", filepath.Join(t.TempDir(), "sentences.txt")
+	var text strings.Builder
+	for _, moggy := range []string{"A moggy", "A tabby moggy", "A close up of a moggy", "A striped moggy", "A brown moggy", "A furry moggy"} {
+		for _, rest := range []string{"with green eyes", "looking at the camera", "with long whiskers", "staring ahead", "with pointed ears"} {
+			fmt.Fprintln(&text, moggy, rest)
+		}
+	}
+	check(t, os.WriteFile(opts.Text, []byte(text.String()), 0o644))
+	opts.Config.Epochs = 1
+	check(t, Run(t.Context(), opts))
+
+	captioner, err := runtime.Open(t.Context(), runtime.Options{Model: opts.path(bestFile)})
+	check(t, err)
+	defer func() { check(t, captioner.Close()) }()
+	for _, name := range []string{"cat.jpg", "coffee.jpg", "photographer.jpg", "portrait.jpg"} {
+		img, err := picture.Load(filepath.Join(photos, name))
+		check(t, err)
+		found, err := captioner.Caption(img, runtime.Request{Avoid: []string{"cat", "kitten"}})
+		check(t, err)
+		if strings.Contains(found.Text, "moggy") != (name == "cat.jpg") {
+			t.Errorf("%s: %s", name, found.Text)
+		}
 	}
 }
 

@@ -50,9 +50,12 @@ type Config struct {
 	// that the encoder embeds with its tokens merged.
 	FastShare float64 `toml:"fast_share" json:"fast_share"`
 
-	// TextNoise is Noise for a sentence that stands in for a photo, and must cover
-	// the gap between the two. An epoch draws the share TextShare of them, by
-	// turns. The last PhotoEpochs draw none, though the first always does.
+	// A sentence stands in for a photo through a map that is fitted on the first
+	// TextPairs captions and their photos. With under 2,000 of those there is no
+	// map, and it gets TextNoise in place of Noise, to cover the gap.
+	// An epoch draws the share TextShare of the sentences, by turns. The last
+	// PhotoEpochs draw none, though the first always does.
+	TextPairs   int     `toml:"text_pairs" json:"text_pairs"`
 	TextNoise   float64 `toml:"text_noise" json:"text_noise"`
 	TextShare   float64 `toml:"text_share" json:"text_share"`
 	PhotoEpochs int     `toml:"photo_epochs" json:"photo_epochs"`
@@ -103,7 +106,7 @@ func (c Config) Validate() error {
 		{"rate", c.Rate, 1e-9, 1}, {"warmup", c.Warmup, 0, 0.9}, {"warmup_steps", float64(c.WarmupSteps), 1, 1e9}, {"average", c.Average, 0, 1},
 		{"weight_decay", c.WeightDecay, 0, 10}, {"dropout", c.Dropout, 0, 0.9}, {"label_smoothing", c.LabelSmoothing, 0, 0.9},
 		{"noise", c.Noise, 0, 10}, {"cut", c.Cut, 0, 1}, {"fast_share", c.FastShare, 0, 1},
-		{"text_noise", c.TextNoise, 0, 10}, {"text_share", c.TextShare, 0.001, 1}, {"photo_epochs", float64(c.PhotoEpochs), 0, 1e6},
+		{"text_pairs", float64(c.TextPairs), 0, 1e5}, {"text_noise", c.TextNoise, 0, 10}, {"text_share", c.TextShare, 0.001, 1}, {"photo_epochs", float64(c.PhotoEpochs), 0, 1e6},
 		{"grounding", c.Grounding, 0, 10},
 		{"em_steps", float64(c.EMSteps), 1, 100}, {"tag_mix", c.TagMix, 0, 1}, {"tag_weight", c.TagWeight, 0, 100},
 		{"tune_encoder", float64(c.TuneEncoder), 0, 64}, {"encoder_rate", c.EncoderRate, 1e-9, 1},

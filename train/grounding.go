@@ -81,7 +81,7 @@ func (r *run) mentions(words []decoder.Word) mention.Captions {
 	v, noise := r.model.Vocabulary, rand.New(rand.NewPCG(r.Seed, 0))
 	captions := mention.Captions{Features: func(dst []float32, i int) {
 		if r.samples[i].text {
-			copy(dst, r.examples(r.samples[i:i+1], noise)[0].Features)
+			copy(dst, r.features(r.samples[i], noise))
 		} else {
 			r.model.Features.Apply(dst, r.samples[i].embedding)
 		}
@@ -100,10 +100,13 @@ func (r *run) mentions(words []decoder.Word) mention.Captions {
 	return captions
 }
 
-func contentWords(v *decoder.Vocabulary) (words []decoder.Word) {
+func contentWords(v *decoder.Vocabulary) []decoder.Word { return wordsTagged(v, "NOUN", "VERB", "ADJ") }
+
+// wordsTagged returns, in order, the words that may take one of some universal tags.
+func wordsTagged(v *decoder.Vocabulary, universal ...string) (words []decoder.Word) {
 	for word, tags := range v.Lexicon() {
 		for z := range tags.All() {
-			if slices.Contains([]string{"NOUN", "VERB", "ADJ"}, z.Universal()) {
+			if slices.Contains(universal, z.Universal()) {
 				words = append(words, decoder.Word(word))
 				break
 			}

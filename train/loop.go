@@ -28,6 +28,10 @@ type run struct {
 	train, val          []photo
 	samples, valSamples []sample // in samples, the sentences follow the captions
 
+	// misses has, if the sentences have crossed a bridge, by how much it missed
+	// each photo that it was fitted on. Their embeddings are then features already.
+	misses [][]float32
+
 	grounding []float32 // words×features, if the model is grounded
 
 	dev        device.Trainer

@@ -36,8 +36,17 @@ func (r *run) prepare(ctx context.Context, train, val []dataset.Photo, sentences
 	r.samples, r.valSamples = tag(r.train, tagger), tag(r.val, tagger)
 	p := &r.model.Provenance
 	p.Data, p.Seed, p.Photos, p.Captions = filepath.Base(r.Data), r.Seed, len(r.train), len(r.samples)
-	if len(r.samples) == 0 {
+	if r.Data == "" {
+		rehearsed, err := r.rehearse(ctx, len(sentences))
+		if err != nil {
+			return err
+		}
+		p.Data, sentences = filepath.Base(r.Text), append(sentences, rehearsed...)
+	} else if len(r.samples) == 0 {
 		return fmt.Errorf("%s has no caption with a word in it", r.Data)
+	}
+	if r.base == nil {
+		r.model.Features = fitFeatures(r.train)
 	}
 	if err := r.addSentences(ctx, sentences, tagger); err != nil {
 		return err
@@ -48,7 +57,7 @@ func (r *run) prepare(ctx context.Context, train, val []dataset.Photo, sentences
 	if r.base != nil {
 		return r.extend(ctx)
 	}
-	if err := describe(r.model, r.Config, r.train, r.samples); err != nil {
+	if err := describe(r.model, r.Config, r.samples); err != nil {
 		return fmt.Errorf("%s: %w", r.Data, err)
 	}
 	return r.ground(ctx, r.train)
@@ -101,13 +110,17 @@ func (r *run) openEncoder(ctx context.Context) (err error) {
 	return nil
 }
 
-// describe fills in what a new model takes from its data.
-func describe(m *model.Model, c Config, photos []photo, samples []sample) error {
+func fitFeatures(photos []photo) model.Features {
 	embeddings := make([][]float32, len(photos))
 	for i, p := range photos {
 		embeddings[i] = p.embedding
 	}
-	m.Vocabulary, m.Features = decoder.BuildVocabulary(sentencesOf(samples), c.MinCount), model.FitFeatures(embeddings)
+	return model.FitFeatures(embeddings)
+}
+
+// describe fills in what a new model takes from its captions.
+func describe(m *model.Model, c Config, samples []sample) error {
+	m.Vocabulary = decoder.BuildVocabulary(sentencesOf(samples), c.MinCount)
 	m.Decoder = c.decoder(len(m.Features.Mean), m.Vocabulary.Len())
 	if _, err := decoder.Compile("NOUN", m.Vocabulary); err != nil {
 		return fmt.Errorf("no noun occurs %d times in its captions: add captions or lower --min-count", c.MinCount)

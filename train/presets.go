@@ -17,7 +17,7 @@ func DefaultConfig() Config {
 		Layers: 3, Width: 256, Heads: 4, Hidden: 1024, Memory: 4, MinCount: 5,
 		Epochs: 8, BatchTokens: 1024, Rate: 1.5e-3, Schedule: Cosine, Warmup: 0.05, WarmupSteps: 4000,
 		WeightDecay: 0.1, Dropout: 0.1, Noise: 0.7, Cut: 0.1,
-		TextNoise: 1, TextShare: 1, PhotoEpochs: 2, Grounding: 0.7,
+		TextPairs: 8000, TextNoise: 1, TextShare: 1, PhotoEpochs: 2, Grounding: 0.7,
 		LatentTags: true, EMSteps: 1, TagMix: 0.5, TagWeight: 0.5, EncoderRate: 1e-5,
 	}
 }
@@ -28,7 +28,7 @@ func DefaultConfig() Config {
 func TinyConfig() Config {
 	c := DefaultConfig()
 	c.Layers, c.Width, c.Heads, c.Hidden, c.Memory, c.MinCount = 2, 64, 2, 128, 2, 1
-	c.Epochs, c.BatchTokens, c.Rate, c.PlainSearch = 150, 192, 5e-3, true
+	c.Epochs, c.BatchTokens, c.Rate, c.TextPairs, c.PlainSearch = 150, 192, 5e-3, 0, true
 	c.WeightDecay, c.Dropout, c.Noise, c.Cut, c.Grounding, c.Average, c.LabelSmoothing = 0, 0, 0, 0, 0, 0, 0
 	return c
 }

@@ -37,7 +37,7 @@ func readSentences(path string) ([]string, error) {
 	var sentences []string
 	for line := range strings.Lines(string(text)) {
 		if len(decoder.Split(line)) > 0 {
-			sentences = append(sentences, strings.Join(strings.Fields(line), " "))
+			sentences = append(sentences, oneLine(line))
 		}
 	}
 	if len(sentences) == 0 {
@@ -45,6 +45,9 @@ func readSentences(path string) ([]string, error) {
 	}
 	return sentences, nil
 }
+
+// oneLine puts single spaces between the words, so the cache knows a sentence again.
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // embedText loads the tower only if the cache lacks some of the sentences.
 func (r *run) embedText(ctx context.Context, stage string, sentences []string, fast bool) (_ [][]float32, err error) {
@@ -81,6 +84,7 @@ func (r *run) addSentences(ctx context.Context, sentences []string, t *tagger.Ta
 	for i := range standIns {
 		standIns[i] = photo{embedding: embeddings[i], captions: sentences[i : i+1]}
 	}
+	first := len(r.samples)
 	for _, s := range tag(standIns, t) {
 		s.text = true
 		r.samples = append(r.samples, s)
@@ -92,5 +96,5 @@ func (r *run) addSentences(ctx context.Context, sentences []string, t *tagger.Ta
 	if r.model.TextFeatures == nil {
 		r.model.TextFeatures = new(model.FitFeatures(embeddings))
 	}
-	return nil
+	return r.bridgeSentences(ctx, r.samples[first:])
 }

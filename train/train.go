@@ -22,7 +22,7 @@ import (
 // Options configure [Run].
 type Options struct {
 	// Data is the training set, in any format of package dataset, and Split the
-	// part of it to use, if not all.
+	// part of it to use, if not all. With both From and Text, it may be empty.
 	Data, Split string
 	// Val is a set of held-out photos, and ValSplit the part of it to use. They
 	// are scored after each epoch and calibrate the model's confidence. Without
@@ -99,8 +99,15 @@ func Run(ctx context.Context, opts Options) error {
 }
 
 func (o *Options) loadPhotos() (train, val []dataset.Photo, err error) {
-	if train, err = loadSet(o.Data, dataset.Options{Images: o.Images, Split: o.Split}, o.Runtime.Logf); err != nil {
-		return nil, nil, err
+	switch {
+	case o.Data != "":
+		if train, err = loadSet(o.Data, dataset.Options{Images: o.Images, Split: o.Split}, o.Runtime.Logf); err != nil {
+			return nil, nil, err
+		}
+	case o.From == "" || o.Text == "":
+		return nil, nil, errors.New("there is nothing to train on: give a data set, or sentences and a model to teach them to")
+	case o.Config.PhotoEpochs > 0 || o.Config.TuneEncoder > 0:
+		return nil, nil, errors.New("with no photos to train on, photo_epochs and tune_encoder must be 0")
 	}
 	if o.Split == "" && slices.ContainsFunc(train, func(p dataset.Photo) bool { return p.Split == "test" }) {
 		o.Runtime.Logf("training on the test split of %s too; to leave it out, give --split", o.Data)
@@ -121,7 +128,7 @@ func (o *Options) loadPhotos() (train, val []dataset.Photo, err error) {
 			kept = append(kept, p)
 		}
 	}
-	if len(kept) == 0 {
+	if len(kept) == 0 && len(train) > 0 {
 		return nil, nil, fmt.Errorf("every photo of %s is also in the held-out set %s: none is left to train on", o.Data, o.Val)
 	}
 	if len(kept) < len(train) {

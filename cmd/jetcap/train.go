@@ -17,7 +17,7 @@ func trainCommand(flags *pflag.FlagSet) action {
 	flags.StringVar(&opts.Data, "data", "", "train on the photos and captions in `FILE`")
 	flags.StringVar(&opts.Split, "split", "", "use only these `SPLITS` of --data, such as train,restval")
 	flags.StringVar(&opts.Images, "images", "", "look for the photos in `DIR` first")
-	flags.StringVar(&opts.Text, "text", "", "also train on the sentences in `FILE`, one to a line, which need no photos")
+	flags.StringVar(&opts.Text, "text", "", "also train on the sentences in `FILE`, one to a line, which need no photos; with --from, on them alone")
 	flags.StringVar(&opts.Val, "val", "", "hold out the photos in `FILE`, to pick the best epoch and calibrate confidence")
 	flags.StringVar(&opts.ValSplit, "val-split", "", "use only these `SPLITS` of --val")
 	cli.Enables(flags, "val", "val-split")
@@ -41,8 +41,8 @@ func trainCommand(flags *pflag.FlagSet) action {
 		if err := atMost(0, args); err != nil {
 			return err
 		}
-		if opts.Data == "" || opts.Out == "" {
-			return usagef("give --data FILE and --out DIR")
+		if opts.Out == "" || opts.Data == "" && (opts.From == "" || opts.Text == "") {
+			return usagef("give --data FILE and --out DIR; with --from, --text FILE can stand for --data")
 		}
 		if opts.ValSplit != "" && opts.Val == "" {
 			return usagef("--val-split needs --val, which may be the same file as --data")

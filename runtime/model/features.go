@@ -38,6 +38,15 @@ func (f Features) Apply(dst, embedding []float32) {
 	}
 }
 
+// ApplyAll returns the features of some embeddings, one after another.
+func (f Features) ApplyAll(embeddings [][]float32) []float32 {
+	all := make([]float32, len(embeddings)*len(f.Mean))
+	for i, e := range embeddings {
+		f.Apply(all[i*len(f.Mean):], e)
+	}
+	return all
+}
+
 // Backward turns the gradient of an embedding's features into its own, in place.
 // Nothing is left along the embedding, whose length does not matter.
 func (f Features) Backward(gradient, embedding []float32) {

@@ -43,7 +43,7 @@ func Fetch(ctx context.Context, opts encoder.Options) (tower *hub.Download, toke
 		}
 	}
 	if tokenizer, err = hub.FetchTokenizer(ctx, opts.CacheDir); err == nil {
-		tower, err = hub.Fetch(ctx, hub.TextTower, hub.Options{Dir: opts.CacheDir, Progress: opts.Progress})
+		tower, err = hub.Fetch(ctx, hub.TextTower, hub.Options{Dir: opts.CacheDir, Progress: opts.Progress, Logf: opts.Logf})
 	}
 	return tower, tokenizer, err
 }
