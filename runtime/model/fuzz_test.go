@@ -37,35 +37,51 @@ func (p part) with(tb testing.TB, data []byte) part {
 	return p
 }
 
-// FuzzModel replaces one section of the sample and makes the checksums right.
-// The result must be refused by name, or else give a well-formed caption or an error.
+// tryWith replaces one section of the sample and makes the checksums right. The
+// result must be refused by name, or else give a well-formed caption or an error.
+func tryWith(t *testing.T, parts []part, i int, data []byte) {
+	changed, path := slices.Clone(parts), testenv.ScratchFile(t)
+	changed[i] = parts[i].with(t, data)
+	seal(t, path, changed)
+	captioner, err := openCaptioner(t, path)
+	if err != nil {
+		if !strings.Contains(err.Error(), path) {
+			t.Fatalf("%s: the file is not named in: %v", parts[i].Name, err)
+		}
+		return
+	}
+	c, err := captioner.Caption(plain(color.RGBA{255, 0, 0, 255}), runtime.Request{Like: "a red cup", Beam: 2, Where: true, Neutral: true})
+	if wellFormed := c.Confidence >= 0 && c.Confidence <= 1 && len(strings.Fields(c.Text)) == 3; err == nil && !wellFormed {
+		t.Fatalf("%s: got %+v", parts[i].Name, c)
+	}
+}
+
+// As float32.
+const notANumber, largestNumber = "\xff\xff\xff\x7f", "\xff\xff\x7f\x7f"
+
 func FuzzModel(f *testing.F) {
 	parts := sampleParts(f)
 	for i, p := range parts {
-		samples, n := [][]byte{p.data}, 20
-		if p.Kind != weights.KindBytes { // NaN, and the largest number
-			samples, n = [][]byte{[]byte("\xff\xff\xff\x7f"), []byte("\xff\xff\x7f\x7f")}, 0
-		}
-		for _, data := range testenv.Mutations(n, samples...) {
-			f.Add(uint8(i), data)
+		if p.Kind == weights.KindBytes {
+			for _, data := range testenv.Mutations(30, p.data) {
+				f.Add(uint8(i), data)
+			}
 		}
 	}
-	f.Fuzz(func(t *testing.T, which uint8, data []byte) {
-		changed, i, path := slices.Clone(parts), int(which)%len(parts), testenv.ScratchFile(t)
-		changed[i] = parts[i].with(t, data)
-		seal(t, path, changed)
-		captioner, err := openCaptioner(t, path)
-		if err != nil {
-			if !strings.Contains(err.Error(), path) {
-				t.Fatalf("%s: the file is not named in: %v", parts[i].Name, err)
-			}
-			return
+	f.Add(uint8(len(parts)-1), []byte(largestNumber))
+	f.Fuzz(func(t *testing.T, which uint8, data []byte) { tryWith(t, parts, int(which)%len(parts), data) })
+}
+
+func TestWildNumbersInAnyTensorGiveACaptionOrAnError(t *testing.T) {
+	parts := sampleParts(t)
+	for i, p := range parts {
+		if p.Kind != weights.KindBytes {
+			t.Run(p.Name, func(t *testing.T) {
+				tryWith(t, parts, i, []byte(notANumber))
+				tryWith(t, parts, i, []byte(largestNumber))
+			})
 		}
-		c, err := captioner.Caption(plain(color.RGBA{255, 0, 0, 255}), runtime.Request{Like: "a red cup", Beam: 2, Where: true, Neutral: true})
-		if wellFormed := c.Confidence >= 0 && c.Confidence <= 1 && len(strings.Fields(c.Text)) == 3; err == nil && !wellFormed {
-			t.Fatalf("%s: got %+v", parts[i].Name, c)
-		}
-	})
+	}
 }
 
 // Changing one section never gives settings and tensors that agree on a new size.
