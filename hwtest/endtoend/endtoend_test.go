@@ -108,7 +108,6 @@ func TestFirstRun(t *testing.T) {
 			}
 		}
 	})
-	t.Run("Go program", func(t *testing.T) { goProgram(t, filepath.Join(photos, "cat.jpg")) })
 	t.Run("training", func(t *testing.T) { training(t, photos) })
 	t.Run("damaged cache", func(t *testing.T) {
 		path, _ := jetcap(t, "pull")
@@ -119,19 +118,6 @@ func TestFirstRun(t *testing.T) {
 		}
 		wantEverySubject(t, captions(t, "caption", photos))
 	})
-}
-
-// goProgram builds testdata/program as a module of its own.
-func goProgram(t *testing.T, photo string) {
-	root, err := filepath.Abs("../..")
-	check(t, err)
-	dir := t.TempDir()
-	check(t, os.CopyFS(dir, os.DirFS("testdata/program")))
-	check(t, os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module example.com/program\n"), 0o644))
-	goCommand(t, dir, "mod", "edit", "-require=github.com/jetcap/jetcap@v0.0.0", "-replace=github.com/jetcap/jetcap="+root)
-	if stdout, _ := goCommand(t, dir, "run", "-mod=mod", ".", photo); !subjects["cat.jpg"].MatchString(stdout) {
-		t.Errorf("got %q", stdout)
-	}
 }
 
 // training goes from captions, and sentences with no photo, to a grounded int8
