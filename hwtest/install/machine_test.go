@@ -84,6 +84,7 @@ func newControlGroup(t *testing.T) *os.File {
 	_, own, _ := strings.Cut(read(t, "/proc/self/cgroup"), "0::")
 	dir, err := os.MkdirTemp(filepath.Join(mount, strings.TrimSpace(own)), "jetcap-test")
 	harness.Must(t, err)
+	harness.Must(t, os.Chmod(dir, 0o755)) // for a user's own systemd
 	group, err := os.Open(dir)
 	harness.Must(t, err)
 	t.Cleanup(func() {
