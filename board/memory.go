@@ -7,9 +7,6 @@ import (
 	"strings"
 )
 
-// AvailableMemory returns [Root.AvailableMemory] of the [Host].
-func AvailableMemory() (int64, error) { return Host.AvailableMemory() }
-
 // AvailableMemory returns the bytes that this process can still take without
 // swapping: the kernel's MemAvailable, or the room under a control group's limit
 // if that is less.

@@ -13,6 +13,10 @@ type Temperature struct {
 	Celsius float64
 }
 
+// Hot reports whether the reading is 85 °C or more, which leaves a margin below
+// where Jetsons start to slow their clocks.
+func (t Temperature) Hot() bool { return t.Celsius >= 85 }
+
 // Readings outside this range are marks, such as the -256 °C of a zone that is off.
 const minCelsius, maxCelsius = -100, 200
 

@@ -12,6 +12,7 @@ import (
 	"github.com/jetcap/jetcap/camera/internal/child"
 	"github.com/jetcap/jetcap/camera/internal/mjpeg"
 	"github.com/jetcap/jetcap/camera/picture"
+	"github.com/jetcap/jetcap/internal/fspath"
 )
 
 // Rates of the sources that have no clock.
@@ -56,7 +57,7 @@ func openPath(ctx context.Context, path string, info fs.FileInfo, opts Options) 
 	case info.IsDir():
 		paths, err := picture.List(path)
 		if err != nil {
-			return feed{}, withoutPath(err)
+			return feed{}, fspath.Strip(err)
 		}
 		if len(paths) == 0 {
 			return feed{}, errors.New("no pictures in this folder; folders inside it are not read")
@@ -68,14 +69,6 @@ func openPath(ctx context.Context, path string, info fs.FileInfo, opts Options) 
 		return fileFeed([]string{path}, opts), nil
 	}
 	return videoFeed(ctx, path, opts)
-}
-
-// withoutPath drops the name from a file's error, for a caller that adds it.
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }
 
 func fileFeed(paths []string, opts Options) feed {
@@ -109,7 +102,7 @@ func jpegFeed(r io.ReadCloser, period time.Duration) feed {
 		if errors.Is(err, io.EOF) && n == 0 {
 			return nil, errors.New("no JPEG frames in it; convert other video with `ffmpeg -i IN -f mjpeg -`")
 		} else if err != nil {
-			return nil, withoutPath(err)
+			return nil, fspath.Strip(err)
 		}
 		frame := &Frame{Offset: time.Duration(n) * period, encoded: append(spare[:0], data...)}
 		n++

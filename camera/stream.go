@@ -87,9 +87,6 @@ func newStream(ctx context.Context, name string, opts Options) *Stream {
 // Name returns the source's name, fit to print: it holds no password.
 func (s *Stream) Name() string { return s.name }
 
-// Live reports whether the source is a camera, which never ends by itself.
-func (s *Stream) Live() bool { return s.isLive }
-
 // Stats returns the counts so far.
 func (s *Stream) Stats() Stats {
 	s.mu.Lock()

@@ -14,6 +14,7 @@ import (
 
 	"github.com/jetcap/jetcap/camera/internal/child"
 	"github.com/jetcap/jetcap/camera/internal/mjpeg"
+	"github.com/jetcap/jetcap/internal/fspath"
 )
 
 // A Video reads a file's frames in order, with no pacing and none dropped. It
@@ -78,11 +79,11 @@ func hasMJPEGName(path string) bool {
 func readHead(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, withoutPath(err)
+		return nil, fspath.Strip(err)
 	}
 	defer f.Close() //nolint:errcheck // only read
 	head, err := io.ReadAll(io.LimitReader(f, 1024))
-	return head, withoutPath(err)
+	return head, fspath.Strip(err)
 }
 
 // stillBrand matches the ISO media brands of HEIC, AVIF and Canon's raw photos.
@@ -147,7 +148,7 @@ func openDecoder(ctx context.Context, path string, opts Options) (feed, error) {
 	case hasMJPEGName(path), bytes.Contains(head, []byte(mjpeg.Start)):
 		file, err := os.Open(path)
 		if err != nil {
-			return feed{}, withoutPath(err)
+			return feed{}, fspath.Strip(err)
 		}
 		return jpegFeed(file, opts.period(jpegFPS)), nil
 	}

@@ -10,11 +10,12 @@ import (
 	"testing"
 
 	"github.com/jetcap/jetcap/decoder"
+	"github.com/jetcap/jetcap/internal/runtime/devicetest"
+	"github.com/jetcap/jetcap/internal/runtime/model"
 	"github.com/jetcap/jetcap/quant"
 	"github.com/jetcap/jetcap/runtime/cpu"
 	"github.com/jetcap/jetcap/runtime/cuda"
-	"github.com/jetcap/jetcap/runtime/device/devicetest"
-	"github.com/jetcap/jetcap/runtime/model"
+	"github.com/jetcap/jetcap/runtime/device"
 )
 
 func outcome(passed bool) string {
@@ -89,7 +90,7 @@ func TestCaption(t *testing.T) {
 }
 
 // referenceCPU opens the fastest kernels that round activations as the GPU does.
-func referenceCPU(t *testing.T) *cpu.Device {
+func referenceCPU(t *testing.T) device.Trainer {
 	dev, err := cpu.New(cpu.Options{})
 	must(t, err)
 	if dev.ActivationRange() != quant.FullRange {

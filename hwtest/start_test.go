@@ -65,7 +65,7 @@ func start(t *testing.T) string {
 			warnings = append(warnings, err.Error())
 		}
 	}
-	before, err := board.AvailableMemory()
+	before, err := board.Host.AvailableMemory()
 	must(t, err)
 	started := time.Now()
 	dev, err := cuda.New(cuda.Options{CacheDir: scratch, Warn: warn})
@@ -75,7 +75,7 @@ func start(t *testing.T) string {
 		took = "not measured"
 	}
 	load(t, dev, file, enc).time(frame())
-	after, err := board.AvailableMemory()
+	after, err := board.Host.AvailableMemory()
 	must(t, err)
 	cells := fmt.Sprintf("%s | %s | %d | %d | %d | %s", dev.Tier(), took, (before-after)/1e6, peakResident(t)/1e6, dev.Allocated()/1e6, strings.Join(warnings, "; "))
 	must(t, dev.Close())

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/jetcap/jetcap/decoder"
+	"github.com/jetcap/jetcap/internal/runtime/devicetest"
 	"github.com/jetcap/jetcap/runtime/cpu"
 	"github.com/jetcap/jetcap/runtime/cuda"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/device/devicetest"
 	"github.com/jetcap/jetcap/runtime/nn"
 	"github.com/jetcap/jetcap/train"
 )

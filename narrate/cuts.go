@@ -31,8 +31,9 @@ func (t *thumbnail) distance(other *thumbnail) float64 {
 	return math.Sqrt(float64(sum) / float64(len(t)))
 }
 
-// pixelGate picks the frames that are worth the encoder's time.
-type pixelGate struct {
+// cutGate picks the frames of a video that are worth the encoder's time. It looks
+// for cuts, which a [glimpse] would miss where only the exposure changes.
+type cutGate struct {
 	resizer          picture.Resizer
 	started          bool
 	previous, passed thumbnail
@@ -42,7 +43,7 @@ type pixelGate struct {
 
 // pass reports whether a frame is the first, or differs from the last to pass
 // and either follows a cut or is lookEvery later.
-func (g *pixelGate) pass(img image.Image, at time.Duration) (bool, error) {
+func (g *cutGate) pass(img image.Image, at time.Duration) (bool, error) {
 	var now thumbnail
 	if err := g.resizer.Resize(now[:], thumbnailSide, thumbnailSide, img); err != nil {
 		return false, err

@@ -8,10 +8,9 @@ import (
 )
 
 const (
-	// hotCelsius leaves a margin below where Jetsons start to slow their clocks.
 	// After a notice, the board must cool to coolCelsius before the next.
-	hotCelsius, coolCelsius = 85, 78
-	heatEvery               = 10 * time.Second
+	coolCelsius = 78
+	heatEvery   = 10 * time.Second
 )
 
 // thermostat tells when a board gets too hot.
@@ -32,7 +31,7 @@ func (t *thermostat) read(now time.Time) (_ Notice, due bool) {
 		return Notice{}, false
 	}
 	hottest, was := zones[0], t.hot
-	t.hot = hottest.Celsius >= hotCelsius || was && hottest.Celsius > coolCelsius
+	t.hot = hottest.Hot() || was && hottest.Celsius > coolCelsius
 	cause := fmt.Sprintf("%s is at %.0f °C; check the fan and the airflow, or lower the power mode", hottest.Zone, hottest.Celsius)
 	return newNotice(Hot, cause), t.hot && !was
 }

@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// These lists tell whether two captions say the same, so they are looser than the
+// decoder's, which keep one caption from naming a thing twice: a desk is a table
+// here, and not there.
 var (
 	// framing are nouns that introduce or place a thing, and are none themselves.
 	framing = strings.Fields(`area background bunch close couple foreground front group image lot middle next

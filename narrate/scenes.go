@@ -78,7 +78,7 @@ type cutter[S Scene] struct {
 	count     int
 	emit      func(Cue) error
 
-	gate   pixelGate
+	gate   cutGate
 	anchor []float32 // the embedding that was last described
 	cue    *Cue      // the one that has not ended yet
 }

@@ -17,9 +17,9 @@ import (
 	"sync"
 
 	"github.com/jetcap/jetcap/board"
+	"github.com/jetcap/jetcap/internal/runtime/encoder"
+	"github.com/jetcap/jetcap/internal/runtime/model"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/encoder"
-	"github.com/jetcap/jetcap/runtime/model"
 	"github.com/jetcap/jetcap/runtime/nn"
 )
 
@@ -61,8 +61,7 @@ func (o *Options) logf(format string, args ...any) {
 	}
 }
 
-// EncoderOptions returns the part of o that says where to find the encoder.
-func (o *Options) EncoderOptions() encoder.Options {
+func (o *Options) encoderOptions() encoder.Options {
 	return encoder.Options{From: o.Encoder, CacheDir: o.CacheDir, Progress: o.Progress, Logf: o.Logf}
 }
 
@@ -95,13 +94,13 @@ func Open(ctx context.Context, opts Options) (*Captioner, error) {
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
 	c := &Captioner{model: file.Model}
-	c.templates.model, c.templates.own = &c.model, own
+	c.templates.language, c.templates.own = languageOf(&c.model), own
 	for _, r := range opts.Check {
 		if err := c.Check(r); err != nil {
 			return nil, err
 		}
 	}
-	if slices.ContainsFunc(opts.Check, c.templates.needsTagger) {
+	if c.model.CustomTagger == nil && slices.ContainsFunc(opts.Check, c.templates.needsTagger) {
 		go c.model.Tagger() //nolint:errcheck // Unpacking it takes as long as a caption, so it starts now; its user gets any error.
 	}
 	if c.dev, err = OpenDevice(opts); err != nil {
@@ -120,7 +119,7 @@ func (c *Captioner) load(ctx context.Context, file *model.File, opts *Options) (
 	if err != nil {
 		return fmt.Errorf("cannot load the decoder: %w", err)
 	}
-	enc, err := file.OpenEncoder(ctx, opts.EncoderOptions())
+	enc, err := file.OpenEncoder(ctx, opts.encoderOptions())
 	if err != nil {
 		return err
 	}

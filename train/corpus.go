@@ -15,6 +15,7 @@ import (
 	"github.com/jetcap/jetcap/runtime/device"
 	"github.com/jetcap/jetcap/train/dataset"
 	"github.com/jetcap/jetcap/train/internal/features"
+	"github.com/jetcap/jetcap/train/internal/leftout"
 )
 
 // photo is a picture as training sees it.
@@ -42,7 +43,7 @@ func (r *run) embed(ctx context.Context, train, val []dataset.Photo) error {
 		return err
 	}
 	embeddings, broken = append(embeddings, merged...), append(broken, moreBroken...)
-	listLeftOut(r.Runtime.Logf, "broken", broken)
+	leftout.List(r.Runtime.Logf, "broken", broken)
 	r.val, r.train = r.usable(val, embeddings), r.usable(train, embeddings[len(val):])
 	if 2*len(r.train) < len(train) || 2*len(r.val) < len(val) {
 		return fmt.Errorf("%d of %d photos are broken, which is too many to go on; the first: %w", len(broken), len(embeddings), broken[0])
@@ -83,16 +84,6 @@ func (r *run) usable(photos []dataset.Photo, embeddings [][]float32) (kept []pho
 
 func (o *Options) extraction(stage string) features.Options {
 	return features.Options{CacheDir: o.CacheDir, Logf: o.Runtime.Logf, Progress: func(done, total int) { o.Progress(stage, done, total) }}
-}
-
-// listLeftOut tells of photos that were left out.
-func listLeftOut[T any](logf func(string, ...any), why string, photos []T) {
-	if len(photos) > 0 {
-		logf("leaving out %d %s photo(s):", len(photos), why)
-	}
-	for _, p := range photos {
-		logf("  %v", p)
-	}
 }
 
 // sample is a tagged caption of a training photo.

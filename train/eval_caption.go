@@ -6,12 +6,13 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/jetcap/jetcap/internal/runtime/model"
+	"github.com/jetcap/jetcap/internal/weights/hub"
 	"github.com/jetcap/jetcap/runtime"
-	"github.com/jetcap/jetcap/runtime/model"
 	"github.com/jetcap/jetcap/train/dataset"
 	"github.com/jetcap/jetcap/train/internal/features"
+	"github.com/jetcap/jetcap/train/internal/leftout"
 	"github.com/jetcap/jetcap/train/score"
-	"github.com/jetcap/jetcap/weights/hub"
 )
 
 // Caption returns a model's captions of the photos, in order, and each photo's
@@ -74,7 +75,7 @@ func (o *EvalOptions) embed(ctx context.Context, photos []dataset.Photo) (_ *fea
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
-	enc, err := file.OpenEncoder(ctx, quiet.EncoderOptions())
+	enc, err := file.OpenEncoder(ctx, features.EncoderOptions(quiet))
 	if err != nil {
 		return nil, err
 	}
@@ -98,6 +99,6 @@ func (o *EvalOptions) embed(ctx context.Context, photos []dataset.Photo) (_ *fea
 	if 2*len(set.Broken) > len(photos) {
 		return nil, errors.Join(fmt.Errorf("%d of %d photos are broken, such as %w", len(set.Broken), len(photos), set.Broken[0]), set.Close())
 	}
-	listLeftOut(o.Runtime.Logf, "broken", set.Broken)
+	leftout.List(o.Runtime.Logf, "broken", set.Broken)
 	return set, nil
 }

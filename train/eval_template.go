@@ -1,12 +1,7 @@
 package train
 
 import (
-	"fmt"
-
-	"github.com/jetcap/jetcap/decoder"
-	"github.com/jetcap/jetcap/decoder/tagger"
 	"github.com/jetcap/jetcap/runtime"
-	"github.com/jetcap/jetcap/runtime/model"
 	"github.com/jetcap/jetcap/train/score"
 )
 
@@ -17,43 +12,27 @@ func adherence(results []score.Result, opts *EvalOptions) (*float64, error) {
 	if opts.Request.Template == "" && opts.Request.Like == "" {
 		return nil, nil
 	}
-	file, err := model.Open(opts.Runtime.Model)
+	m, err := runtime.ReadModel(opts.Runtime.Model)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close() //nolint:errcheck // It was only read.
-	judge, err := file.Tagger()
+	presets, err := runtime.Presets(opts.Runtime.Presets)
 	if err != nil {
-		return nil, fmt.Errorf("the tagger of %s: %w", file.Name(), err)
+		return nil, err
 	}
-	template, err := opts.template(judge, file.Vocabulary)
+	template, err := m.Compile(opts.Request, presets...)
 	if err != nil || template.String() == "free" {
 		return nil, err
 	}
 	var following int
 	for _, r := range results {
-		if template.Matches(tagText(judge, r.Caption)) {
+		sentence, err := m.Tag(r.Caption)
+		if err != nil {
+			return nil, err
+		}
+		if template.Matches(sentence) {
 			following++
 		}
 	}
 	return new(float64(following) / float64(max(len(results), 1))), nil
-}
-
-func (o *EvalOptions) template(t *tagger.Tagger, vocabulary *decoder.Vocabulary) (*decoder.Template, error) {
-	presets, err := runtime.Presets(o.Runtime.Presets)
-	if err != nil {
-		return nil, err
-	}
-	text := o.Request.Template
-	if o.Request.Like != "" {
-		if text, err = decoder.Like(tagText(t, o.Request.Like)); err != nil {
-			return nil, err
-		}
-	}
-	return decoder.Compile(text, vocabulary, presets...)
-}
-
-func tagText(t *tagger.Tagger, text string) decoder.Sentence {
-	words := decoder.Split(text)
-	return decoder.Sentence{Words: words, Tags: t.Tag(words)}
 }

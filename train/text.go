@@ -8,17 +8,17 @@ import (
 
 	"github.com/jetcap/jetcap/decoder"
 	"github.com/jetcap/jetcap/decoder/tagger"
+	"github.com/jetcap/jetcap/internal/runtime/encoder"
+	"github.com/jetcap/jetcap/internal/runtime/model"
 	"github.com/jetcap/jetcap/internal/textfile"
 	"github.com/jetcap/jetcap/runtime"
-	"github.com/jetcap/jetcap/runtime/encoder"
-	"github.com/jetcap/jetcap/runtime/model"
 	"github.com/jetcap/jetcap/train/internal/features"
 	"github.com/jetcap/jetcap/train/internal/sentence"
 )
 
 // PullText downloads the text tower, so that training needs no network later.
 func PullText(ctx context.Context, opts runtime.Options) error {
-	tower, _, err := sentence.Fetch(ctx, opts.EncoderOptions())
+	tower, _, err := sentence.Fetch(ctx, features.EncoderOptions(opts))
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (r *run) embedText(ctx context.Context, stage string, sentences []string, f
 	}
 	defer func() { err = errors.Join(err, dev.Close()) }()
 	tower := features.TextEncoder{ID: sentence.ID, Width: encoder.SigLIPText.Width, Open: func() (func([]float32, []string, bool) error, error) {
-		enc, err := sentence.Open(ctx, dev, r.Runtime.EncoderOptions())
+		enc, err := sentence.Open(ctx, dev, features.EncoderOptions(r.Runtime))
 		return enc.Encode, err
 	}}
 	opts := r.extraction(stage)

@@ -13,10 +13,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/jetcap/jetcap/internal/runtime/model"
+	"github.com/jetcap/jetcap/internal/weights/hub"
 	"github.com/jetcap/jetcap/runtime"
-	"github.com/jetcap/jetcap/runtime/model"
 	"github.com/jetcap/jetcap/train/dataset"
-	"github.com/jetcap/jetcap/weights/hub"
 )
 
 // Options configure [Run].
@@ -149,7 +149,6 @@ func loadSet(path string, opts dataset.Options, logf func(string, ...any)) ([]da
 	if err != nil {
 		return nil, err
 	}
-	listLeftOut(logf, "missing", set.Missing)
-	listLeftOut(logf, "uncaptioned", set.Uncaptioned)
+	set.LogLeftOut(logf)
 	return set.Photos, nil
 }

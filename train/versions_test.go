@@ -17,9 +17,9 @@ import (
 
 	"github.com/jetcap/jetcap/camera/picture"
 	"github.com/jetcap/jetcap/decoder/tagger"
+	"github.com/jetcap/jetcap/internal/runtime/encoder"
+	"github.com/jetcap/jetcap/internal/runtime/model"
 	"github.com/jetcap/jetcap/runtime"
-	"github.com/jetcap/jetcap/runtime/encoder"
-	"github.com/jetcap/jetcap/runtime/model"
 	"github.com/jetcap/jetcap/runtime/nn"
 	"github.com/jetcap/jetcap/weights"
 )
@@ -27,7 +27,9 @@ import (
 var writeSamples = flag.Int("write-samples", 0, "write the sample files of format version `N`, which is the one that jetcap writes")
 
 // samplesOf returns the folder with a format version's model.jcm and last.jcm.
-func samplesOf(version any) string { return fmt.Sprint("../runtime/model/testdata/v", version) }
+func samplesOf(version any) string {
+	return fmt.Sprint("../internal/runtime/model/testdata/v", version)
+}
 
 // colourCaptions are of pure red, green and blue.
 var colourCaptions = []string{"a red cup", "a green tree", "a blue sofa"}

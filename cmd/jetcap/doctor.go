@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/jetcap/jetcap/internal/fspath"
 	"github.com/jetcap/jetcap/runtime"
 )
 
@@ -94,7 +95,7 @@ func doctorCommand(flags *pflag.FlagSet) action {
 		if err := cmp.Or(err, d.source.parse(c, args), d.speech.check()); err != nil {
 			return err
 		}
-		if sameFile(d.save, d.source.name) {
+		if fspath.Same(d.save, d.source.name) {
 			return usagef("--save would overwrite the source %s: choose another name", d.save)
 		}
 		if *asJSON {

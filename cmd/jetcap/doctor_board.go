@@ -11,12 +11,8 @@ import (
 	"github.com/jetcap/jetcap/board"
 )
 
-const (
-	// hotCelsius leaves a margin below where Jetsons start to slow their clocks.
-	hotCelsius = 85
-	// ampleMemory is room, in bytes, for the built-in model, a GPU context and video frames.
-	ampleMemory = 600e6
-)
+// ampleMemory is room, in bytes, for the built-in model, a GPU context and video frames.
+const ampleMemory = 600e6
 
 // oldestRelease is the first with CUDA 10.2, which the kernels are compiled for.
 var oldestRelease = board.Release{Major: 32, Minor: 4}
@@ -102,7 +98,7 @@ func checkHeat(root board.Root) finding {
 		readings = append(readings, fmt.Sprintf("%s %.0f", zone.Zone, zone.Celsius))
 	}
 	detail := strings.Join(readings, ", ") + " °C"
-	if zones[0].Celsius >= hotCelsius {
+	if zones[0].Hot() {
 		return lacking(detail+": near the heat at which clocks are slowed", "check the fan, heat sink and airflow, or lower the power mode or live's --fps")
 	}
 	return healthy("%s", detail)

@@ -12,11 +12,11 @@ import (
 
 	"github.com/jetcap/jetcap/camera"
 	"github.com/jetcap/jetcap/camera/picture"
+	"github.com/jetcap/jetcap/internal/runtime/encoder"
+	"github.com/jetcap/jetcap/internal/runtime/model"
+	"github.com/jetcap/jetcap/internal/weights/hub"
 	"github.com/jetcap/jetcap/runtime"
 	"github.com/jetcap/jetcap/runtime/cpu"
-	"github.com/jetcap/jetcap/runtime/encoder"
-	"github.com/jetcap/jetcap/runtime/model"
-	"github.com/jetcap/jetcap/weights/hub"
 )
 
 func (d *doctor) checkDevice(context.Context) finding {
@@ -35,17 +35,12 @@ func (d *doctor) checkDevice(context.Context) finding {
 }
 
 func (d *doctor) checkModel(context.Context) finding {
-	const remedy = "copy the file again, or leave out --model to use the built-in one"
-	file, err := model.Open(d.opts.Model)
+	m, err := runtime.ReadModel(d.opts.Model)
 	if err != nil {
-		return faulty(err, remedy)
-	}
-	defer file.Close() //nolint:errcheck // It was only read.
-	if err := file.Verify(); err != nil {
-		return faulty(err, remedy)
+		return faulty(err, "copy the file again, or leave out --model to use the built-in one")
 	}
 	d.hasModel = true
-	return healthy("%s, %s, %d words", file.Name(), megabytes(file.Size()), file.Decoder.Words)
+	return healthy("%s, %s, %d words", m.Name, megabytes(m.Bytes), m.Decoder.Words)
 }
 
 // checkEncoder never downloads.
@@ -63,7 +58,7 @@ func (d *doctor) checkEncoder(ctx context.Context) finding {
 	if from == "" && !encoder.In(file.File) && file.Encoder == encoder.SigLIP.ID || strings.EqualFold(from, encoder.SigLIP.Name) {
 		return d.checkCache()
 	}
-	enc, err := file.OpenEncoder(ctx, d.opts.EncoderOptions())
+	enc, err := file.OpenEncoder(ctx, encoder.Options{From: from, Logf: d.opts.Logf})
 	if err != nil {
 		return faulty(err, remedy)
 	}

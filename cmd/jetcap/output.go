@@ -6,13 +6,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/jetcap/jetcap/internal/fspath"
 )
 
 // checkOut refuses, before any work is done, an output that cannot be written or
 // that is one of the command's inputs.
 func checkOut(out string, inputs ...string) error {
 	for _, input := range inputs {
-		if sameFile(input, out) {
+		if fspath.Same(input, out) {
 			return usagef("writing %s would overwrite an input: choose another name", out)
 		}
 	}
@@ -43,10 +45,4 @@ func checkOuts(outs []string, inputs ...string) error {
 		seen[path] = true
 	}
 	return nil
-}
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }

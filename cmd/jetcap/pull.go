@@ -2,12 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/pflag"
 
-	"github.com/jetcap/jetcap/runtime/encoder"
+	"github.com/jetcap/jetcap/runtime"
 	"github.com/jetcap/jetcap/train"
 )
 
@@ -23,12 +22,8 @@ func pullCommand(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		enc, err := encoder.Open(ctx, opts.EncoderOptions())
+		path, err := runtime.Pull(ctx, opts)
 		if err != nil {
-			return err
-		}
-		path, err := cacheEncoder(ctx, enc)
-		if err := errors.Join(err, enc.Close()); err != nil {
 			return err
 		}
 		if fmt.Fprintln(c.stdout, printable(path)); !*text {

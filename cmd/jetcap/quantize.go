@@ -11,20 +11,8 @@ import (
 
 	"github.com/jetcap/jetcap/camera/picture"
 	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
-	"github.com/jetcap/jetcap/runtime/model"
 	"github.com/jetcap/jetcap/train/quantize"
 )
-
-// openModel opens the model that an optional argument names.
-func openModel(args []string) (*model.File, error) {
-	if err := atMost(1, args); err != nil {
-		return nil, err
-	}
-	if len(args) == 0 {
-		return model.Open("")
-	}
-	return model.Open(args[0])
-}
 
 // quantizeJob is one run of jetcap quantize.
 type quantizeJob struct {
@@ -109,5 +97,3 @@ func (j *quantizeJob) run(ctx context.Context, c *console, args []string) error 
 	}
 	return cmp.Or(err, printQuantized(c.stdout, j.out, report))
 }
-
-func megabytes(n int64) string { return fmt.Sprintf("%.1f MB", float64(n)/1e6) }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"strings"
-
 	"github.com/spf13/pflag"
 
 	"github.com/jetcap/jetcap/train/dataset"
@@ -27,15 +25,7 @@ func (f *scoringFlags) load(c *console) ([]dataset.Photo, error) {
 	if err != nil {
 		return nil, err
 	}
-	const mostListed = 10
-	if n := len(set.Missing); n > mostListed {
-		c.logf("leaving out %d missing photos, among them %s", n, strings.Join(set.Missing[:mostListed], ", "))
-	} else if n > 0 {
-		c.logf("leaving out %d missing photo(s): %s", n, strings.Join(set.Missing, ", "))
-	}
-	if n := len(set.Uncaptioned); n > 0 {
-		c.logf("leaving out %d uncaptioned photo(s), such as %s", n, set.Uncaptioned[0])
-	}
+	set.LogLeftOut(c.logf)
 	return set.Photos, nil
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/jetcap/jetcap/cmd/jetcap/internal/cli"
 	"github.com/jetcap/jetcap/decoder"
 	"github.com/jetcap/jetcap/runtime"
-	"github.com/jetcap/jetcap/runtime/model"
 )
 
 const templateLesson = `A template says what kind of word goes in each place of a caption. Each kind has a tag:
@@ -55,20 +54,19 @@ func templatesCommand(flags *pflag.FlagSet) action {
 		if len(args) == 0 && *like == "" {
 			return printGuide(c.stdout, presets)
 		}
-		file, err := model.Open(*path)
+		m, err := runtime.ReadModel(*path)
 		if err != nil {
 			return err
 		}
-		defer file.Close() //nolint:errcheck // It was only read.
 		if *like != "" {
-			return printTags(c.stdout, &file.Model, *like)
+			return printTags(c.stdout, m, *like)
 		}
-		return explain(c.stdout, file.Vocabulary, strings.Join(args, " "), presets)
+		return explain(c.stdout, m, strings.Join(args, " "), presets)
 	}
 }
 
-func explain(out io.Writer, vocabulary *decoder.Vocabulary, template string, presets []decoder.Preset) error {
-	if _, err := decoder.Compile(template, vocabulary, presets...); err != nil {
+func explain(out io.Writer, m *runtime.Model, template string, presets []decoder.Preset) error {
+	if _, err := m.Compile(runtime.Request{Template: template}, presets...); err != nil {
 		return err
 	}
 	text, err := decoder.Explain(template, presets...)
@@ -79,25 +77,23 @@ func explain(out io.Writer, vocabulary *decoder.Vocabulary, template string, pre
 }
 
 // printTags shows what --like makes of a sentence.
-func printTags(out io.Writer, m *model.Model, sentence string) error {
-	tagger, err := m.Tagger()
+func printTags(out io.Writer, m *runtime.Model, text string) error {
+	sentence, err := m.Tag(text)
 	if err != nil {
 		return err
 	}
-	words := decoder.Split(sentence)
-	tags := tagger.Tag(words)
-	template, err := decoder.Like(decoder.Sentence{Words: words, Tags: tags})
+	template, err := decoder.Like(sentence)
 	if err != nil {
 		return usageError{err}
 	}
-	meanings, penn := map[string]string{}, make([]string, len(tags))
+	meanings, penn := map[string]string{}, make([]string, len(sentence.Tags))
 	for _, info := range decoder.TagGuide() {
 		meanings[info.Name] = info.Lesson
 	}
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	for i, z := range tags {
+	for i, z := range sentence.Tags {
 		penn[i] = z.Penn()
-		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", words[i], z.Universal(), z.Penn(), meanings[z.Penn()])
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", sentence.Words[i], z.Universal(), z.Penn(), meanings[z.Penn()])
 	}
 	fmt.Fprintf(w, "\nAs a template:\t'%s'\nWith the same number and verb forms:\t'%s'\n", template, strings.Join(penn, " "))
 	return w.Flush()

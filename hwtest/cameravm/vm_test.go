@@ -8,13 +8,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jetcap/jetcap/hwtest/internal/vm"
 	"github.com/jetcap/jetcap/internal/testenv"
 )
 
 var only = flag.String("guest.run", "", "run only the guest's tests that match this pattern")
 
 // guestTests returns a machine that runs the tests of package guest.
-func guestTests(t *testing.T, args ...string) Machine {
+func guestTests(t *testing.T, args ...string) vm.Machine {
 	t.Helper()
 	testenv.Full(t, "qemu and Debian's kernel")
 	if runtime.GOARCH != "amd64" {
@@ -22,10 +23,10 @@ func guestTests(t *testing.T, args ...string) Machine {
 	}
 	testenv.Program(t, "qemu-system-x86_64")
 	binary := filepath.Join(t.TempDir(), "guest.test")
-	if err := goTool(t.Context(), "test", "-c", "-o", binary, "./guest"); err != nil {
+	if err := vm.Go(t.Context(), "test", "-c", "-o", binary, "../internal/vm/guest"); err != nil {
 		t.Fatal(err)
 	}
-	return Machine{
+	return vm.Machine{
 		Files:   map[string]string{"/guest.test": binary},
 		Command: append([]string{"/guest.test", "-test.v", "-test.timeout=10m"}, args...),
 		Console: t.Output(),

@@ -1,5 +1,5 @@
 // Package loopback tests the whole road from a camera to a caption. It shows
-// real photos on a V4L2 device in package cameravm's virtual machine, and runs
+// real photos on a V4L2 device in package vm's virtual machine, and runs
 // the jetcap binary there. It needs the packages in packages.txt:
 //
 //	JETCAP_TEST_FULL=1 go test -v ./hwtest/loopback

@@ -14,7 +14,7 @@ import (
 
 	"github.com/jetcap/jetcap/camera"
 	"github.com/jetcap/jetcap/camera/picture"
-	"github.com/jetcap/jetcap/hwtest/cameravm"
+	"github.com/jetcap/jetcap/hwtest/internal/vm"
 	"github.com/jetcap/jetcap/internal/testenv"
 	"github.com/jetcap/jetcap/runtime/cpu"
 )
@@ -62,7 +62,7 @@ func TestLiveCaptionsACameraAsCaptionDoesItsPhotos(t *testing.T) {
 }
 
 // onTheHost captions the photos under a template that tells them all apart.
-func onTheHost(t *testing.T, m cameravm.Machine) (template string, captions []result) {
+func onTheHost(t *testing.T, m vm.Machine) (template string, captions []result) {
 	// Random weights stutter under the first, and may not repeat a noun under the rest.
 	for _, template = range []string{"free", "NOUN{6}", "NOUN{9}", "(ADJ NOUN){4}"} {
 		host := exec.CommandContext(t.Context(), m.Files["/jetcap"],
@@ -85,9 +85,9 @@ func onTheHost(t *testing.T, m cameravm.Machine) (template string, captions []re
 }
 
 // machine has jetcap, a model, and a camera that shows the demo's photos.
-func machine(t *testing.T) cameravm.Machine {
+func machine(t *testing.T) vm.Machine {
 	binary, photos := filepath.Join(t.TempDir(), "jetcap"), t.TempDir()
-	must(t, cameravm.Build(t.Context(), "github.com/jetcap/jetcap/cmd/jetcap", binary))
+	must(t, vm.Build(t.Context(), "github.com/jetcap/jetcap/cmd/jetcap", binary))
 	must(t, os.CopyFS(photos, camera.DemoPhotos()))
 	paths, err := picture.List(photos)
 	must(t, err)
@@ -103,7 +103,7 @@ func machine(t *testing.T) cameravm.Machine {
 	if slices.Contains(cpu.Kernels(), "avx2") {
 		kernels = "avx2"
 	}
-	m := cameravm.Machine{
+	m := vm.Machine{
 		Files:     map[string]string{"/jetcap": binary, "/model.jcm": model, "/photos": photos},
 		Env:       []string{"JETCAP_KERNELS=" + kernels, "HF_HUB_OFFLINE=1"},
 		Hold:      hold,

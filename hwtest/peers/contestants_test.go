@@ -15,8 +15,8 @@ import (
 
 	"github.com/jetcap/jetcap/camera/picture"
 	"github.com/jetcap/jetcap/internal/peakmem"
+	"github.com/jetcap/jetcap/internal/weights/hub"
 	"github.com/jetcap/jetcap/runtime"
-	"github.com/jetcap/jetcap/weights/hub"
 )
 
 // answer is what a contestant makes of a photo: an embedding or a caption.

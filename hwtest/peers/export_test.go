@@ -6,11 +6,11 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/jetcap/jetcap/internal/runtime/model"
 	"github.com/jetcap/jetcap/internal/tinymodel"
+	"github.com/jetcap/jetcap/internal/weights/safetensors"
 	"github.com/jetcap/jetcap/runtime"
-	"github.com/jetcap/jetcap/runtime/model"
 	"github.com/jetcap/jetcap/train/quantize"
-	"github.com/jetcap/jetcap/weights/safetensors"
 )
 
 func TestSafetensorsLibraryReadsAnExport(t *testing.T) {

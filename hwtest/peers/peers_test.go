@@ -5,8 +5,9 @@ import (
 	"os/exec"
 	"testing"
 
+	"github.com/jetcap/jetcap/internal/runtime/encoder"
 	"github.com/jetcap/jetcap/runtime/cpu"
-	"github.com/jetcap/jetcap/runtime/encoder"
+	"github.com/jetcap/jetcap/runtime/device"
 	"github.com/jetcap/jetcap/runtime/nn"
 )
 
@@ -27,7 +28,7 @@ func python(tb testing.TB, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func newCPU(tb testing.TB) *cpu.Device {
+func newCPU(tb testing.TB) device.Trainer {
 	dev, err := cpu.New(cpu.Options{})
 	check(tb, err)
 	tb.Cleanup(func() { _ = dev.Close() })
@@ -35,7 +36,7 @@ func newCPU(tb testing.TB) *cpu.Device {
 }
 
 // loadInt8 loads the encoder as the product does.
-func loadInt8(tb testing.TB, dev *cpu.Device) *nn.Encoder {
+func loadInt8(tb testing.TB, dev device.Trainer) *nn.Encoder {
 	file, err := encoder.Open(tb.Context(), encoder.Options{From: os.Getenv("JETCAP_TEST_ENCODER")})
 	check(tb, err)
 	enc, err := file.Load(dev)

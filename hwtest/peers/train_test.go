@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"github.com/jetcap/jetcap/decoder"
+	"github.com/jetcap/jetcap/internal/runtime/model"
+	"github.com/jetcap/jetcap/internal/weights/safetensors"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/model"
 	"github.com/jetcap/jetcap/runtime/nn"
 	"github.com/jetcap/jetcap/train"
-	"github.com/jetcap/jetcap/weights/safetensors"
 )
 
 // lesson is what both sides train on: the built-in decoder's shape from the same

@@ -8,12 +8,12 @@ import (
 	"testing"
 
 	"github.com/jetcap/jetcap/camera/picture"
+	"github.com/jetcap/jetcap/internal/runtime/encoder"
 	"github.com/jetcap/jetcap/internal/testenv"
 	"github.com/jetcap/jetcap/internal/vector"
-	"github.com/jetcap/jetcap/runtime/encoder"
+	"github.com/jetcap/jetcap/internal/weights/hub"
+	"github.com/jetcap/jetcap/internal/weights/safetensors"
 	"github.com/jetcap/jetcap/runtime/nn"
-	"github.com/jetcap/jetcap/weights/hub"
-	"github.com/jetcap/jetcap/weights/safetensors"
 )
 
 func loadFloat(t *testing.T) *nn.Encoder {
@@ -43,7 +43,7 @@ func TestEncoderAgreesWithTransformers(t *testing.T) {
 
 	dev := newCPU(t)
 	exact, quantized, side := loadFloat(t), loadInt8(t, dev), encoder.SigLIP.Config.Side
-	got, rgb := make([]float32, encoder.SigLIP.Config.Width), make([]byte, 3*side*side)
+	got, rgb := make([]float32, encoder.SigLIP.Config.Width), picture.NewRGB(side, side)
 	var resizer picture.Resizer
 	var floats, int8s []float64
 	var mean float64
@@ -53,15 +53,15 @@ func TestEncoderAgreesWithTransformers(t *testing.T) {
 		pixels, _, err := reference.Float32(fmt.Sprint("rgb.", i))
 		check(t, err)
 		for j, v := range pixels {
-			rgb[j] = byte(v)
+			rgb.Pix[j] = byte(v)
 		}
-		check(t, exact.Encode(got, rgb))
+		check(t, exact.Look(got, rgb))
 		floats = append(floats, vector.Cosine(got, want))
 
 		img, err := picture.Load(photo)
 		check(t, err)
-		check(t, resizer.Resize(rgb, side, side, img))
-		check(t, quantized.Encode(got, rgb))
+		check(t, resizer.Resize(rgb.Pix, side, side, img))
+		check(t, quantized.Look(got, rgb))
 		int8s, mean = append(int8s, vector.Cosine(got, want)), mean+vector.Cosine(got, want)/float64(len(photos))
 	}
 	t.Logf("%s, %d photos: float32 least %.8f; int8 mean %.4f, least %.4f", dev.Name(), len(photos), slices.Min(floats), mean, slices.Min(int8s))

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/jetcap/jetcap/decoder"
+	"github.com/jetcap/jetcap/internal/runtime/model"
 	"github.com/jetcap/jetcap/runtime"
-	"github.com/jetcap/jetcap/runtime/model"
 )
 
 // caption is what the model said, and what the judge made of it.

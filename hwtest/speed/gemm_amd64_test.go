@@ -6,10 +6,10 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/jetcap/jetcap/internal/runtime/encoder"
 	"github.com/jetcap/jetcap/quant"
 	"github.com/jetcap/jetcap/runtime/cpu"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/encoder"
 )
 
 func noise(n int) []float32 {

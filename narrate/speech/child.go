@@ -9,10 +9,10 @@ import (
 	"io/fs"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
-	"syscall"
 	"time"
+
+	"github.com/jetcap/jetcap/internal/process"
 )
 
 // patience is how long a program or a server may take, beyond the length of the
@@ -26,34 +26,15 @@ func within(ctx context.Context, limit time.Duration) (context.Context, context.
 	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("%w: no answer in %v", errHung, limit.Round(time.Second)))
 }
 
-// command prepares a child that is killed, with its own children, when ctx
-// ends. It is killed too if this process is. In a group of its own, it does not
-// take a Ctrl-C that is meant for us.
-func command(ctx context.Context, program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = time.Second
-	return cmd
-}
-
-// runPinned keeps to one thread, because Pdeathsig fires when the thread that
-// started the child ends.
-func runPinned(cmd *exec.Cmd) error {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	return cmd.Run()
-}
-
 // filter runs a program on an input, and returns what it prints.
 func filter(ctx context.Context, input []byte, program string, args ...string) ([]byte, error) {
-	stdout, stderr := capped{limit: maxClip}, capped{limit: 1 << 16}
-	cmd := command(ctx, program, args...)
+	stdout, stderr := process.Head{Limit: maxClip}, process.Head{Limit: process.MaxLog}
+	cmd := process.Command(ctx, program, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(input), &stdout, &stderr
-	if err := runPinned(cmd); err != nil {
-		return nil, cmp.Or(context.Cause(ctx), failure(program, err, string(stderr.data)))
+	if err := process.Run(cmd); err != nil {
+		return nil, cmp.Or(context.Cause(ctx), failure(program, err, string(stderr.Data)))
 	}
-	return stdout.data, nil
+	return stdout.Data, nil
 }
 
 // remedies say how to get each program.
@@ -73,15 +54,4 @@ func failure(program string, exit error, log string) error {
 		return errors.New(strings.TrimRight(line, ".:\r "))
 	}
 	return cmp.Or(exit, errors.New("it ended"))
-}
-
-// capped keeps the start of what is written to it.
-type capped struct {
-	data  []byte
-	limit int
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	c.data = append(c.data, p[:min(len(p), c.limit-len(c.data))]...)
-	return len(p), nil
 }

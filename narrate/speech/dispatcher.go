@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/jetcap/jetcap/internal/process"
 )
 
 // dispatcher speaks through speech-dispatcher, in its protocol, SSIP. Its
@@ -106,7 +108,7 @@ func (d *dispatcher) spawn(ctx context.Context) (net.Conn, error) {
 	if !installed(program) {
 		return nil, failure(program, exec.ErrNotFound, "")
 	}
-	_ = runPinned(command(ctx, program, "--spawn")) // It fails, too, if another client was quicker.
+	_ = process.Run(process.Command(ctx, program, "--spawn")) // It fails, too, if another client was quicker.
 	conn, err := dialDispatcher(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("%w; run %s --spawn to see why it does not start", err, program)

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+
+	"github.com/jetcap/jetcap/internal/process"
 )
 
 // piper keeps one Piper running, because a voice takes seconds to load.
@@ -105,14 +107,14 @@ func startPiper(o Options) (*piperProcess, error) {
 	ctx, kill := context.WithCancel(context.Background())
 	p := &piperProcess{texts: texts, files: make(chan []byte), kill: kill}
 	program := o.program(piperName)
-	cmd := command(ctx, program, append(args, "--output_dir", dir)...)
+	cmd := process.Command(ctx, program, append(args, "--output_dir", dir)...)
 	cmd.Env = append(os.Environ(), "PYTHONIOENCODING=utf-8")
 	// The C++ program names a file on standard output, the Python one in its log.
 	log, logEnd := io.Pipe()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, logEnd, logEnd
 	exited := make(chan error, 1)
 	go func() {
-		exited <- runPinned(cmd)
+		exited <- process.Run(cmd)
 		_, _ = stdin.Close(), logEnd.Close()
 	}()
 	go func() {

@@ -6,13 +6,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/jetcap/jetcap/internal/runtime/plain"
 	"github.com/jetcap/jetcap/runtime/cpu/internal/kernel"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/plain"
 )
 
 // NewMatrix implements [device.Device].
-func (d *Device) NewMatrix(rows, cols int) device.Matrix {
+func (d *backend) NewMatrix(rows, cols int) device.Matrix {
 	memory := d.matrices.take(4 * rows * cols)
 	return plain.Wrap(unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(memory))), rows*cols), rows, cols)
 }

@@ -3,14 +3,14 @@ package cpu
 import (
 	"math"
 
+	"github.com/jetcap/jetcap/internal/runtime/plain"
 	"github.com/jetcap/jetcap/runtime/cpu/internal/kernel"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/plain"
 )
 
 // Attend implements [device.Device]. A thread takes a head, and a few queries
 // at a time from scores to output, so the scores never leave its cache.
-func (d *Device) Attend(op device.Attention) {
+func (d *backend) Attend(op device.Attention) {
 	k := &d.kernels.Float
 	keys, width := op.K.Rows, op.Q.Cols/op.Heads
 	keyPanels, valuePanels := kernel.Pieces(keys, k.Cols), kernel.Pieces(width, k.Cols)
@@ -50,7 +50,7 @@ func (d *Device) Attend(op device.Attention) {
 }
 
 // AttendBackward implements [device.Trainer].
-func (d *Device) AttendBackward(op, grad device.Attention) {
+func (d *backend) AttendBackward(op, grad device.Attention) {
 	plain.AttendBackwardOn(d, op, grad, d.temporary(2*op.Q.Rows, op.K.Rows))
 }
 
@@ -62,7 +62,7 @@ type query struct {
 	spare             []float32 // as long as weights, then two as long as the query
 }
 
-func (d *Device) query(s *scratch, op *device.RelativeAttention, i int) query {
+func (d *backend) query(s *scratch, op *device.RelativeAttention, i int) query {
 	s.tokens = plain.Ancestors(s.tokens[:0], op, i)
 	n, width := len(s.tokens), op.Q.Cols
 	memory := grow(&s.values, 4*width+2*n)
@@ -80,7 +80,7 @@ func (d *Device) query(s *scratch, op *device.RelativeAttention, i int) query {
 }
 
 // AttendRelative implements [device.Device].
-func (d *Device) AttendRelative(op device.RelativeAttention) {
+func (d *backend) AttendRelative(op device.RelativeAttention) {
 	d.each(op.Heads, func(s *scratch, h int) {
 		head := op.Head(h)
 		dst, values := view(head.Dst), view(head.V)
@@ -96,7 +96,7 @@ func (d *Device) AttendRelative(op device.RelativeAttention) {
 
 // AttendRelativeBackward implements [device.Trainer]. Heads share no gradient,
 // so threads need no lock and the result does not depend on their number.
-func (d *Device) AttendRelativeBackward(op, grad device.RelativeAttention) {
+func (d *backend) AttendRelativeBackward(op, grad device.RelativeAttention) {
 	d.each(op.Heads, func(s *scratch, h int) {
 		head, dHead := op.Head(h), grad.Head(h)
 		for r := range head.Dst.Rows {
@@ -105,7 +105,7 @@ func (d *Device) AttendRelativeBackward(op, grad device.RelativeAttention) {
 	})
 }
 
-func (d *Device) queryBackward(s *scratch, op, grad *device.RelativeAttention, r int) {
+func (d *backend) queryBackward(s *scratch, op, grad *device.RelativeAttention, r int) {
 	k, i, dy := d.kernels, op.First+r, plain.Row(grad.Dst, r)
 	q := d.query(s, op, i)
 	dWeights, dQuery := q.spare[:len(q.seen)], q.spare[len(q.seen):]

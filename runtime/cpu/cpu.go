@@ -9,9 +9,9 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/jetcap/jetcap/internal/runtime/plain"
 	"github.com/jetcap/jetcap/runtime/cpu/internal/kernel"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/plain"
 )
 
 // MaxThreads is the most threads that a device accepts.
@@ -28,9 +28,9 @@ type Options struct {
 	Warn func(error)
 }
 
-// Device implements [device.Trainer]. It shares its memory and its cheapest
+// backend implements [device.Trainer]. It shares its memory and its cheapest
 // ops with the plain device.
-type Device struct {
+type backend struct {
 	plain.Device
 	kernels *kernel.Set
 	pool    *pool
@@ -46,7 +46,7 @@ type Device struct {
 	merges plain.Matching
 }
 
-var _ device.Trainer = (*Device)(nil)
+var _ device.Trainer = (*backend)(nil)
 
 // scratch is the memory of one thread.
 type scratch struct {
@@ -70,7 +70,7 @@ func Kernels() []string {
 }
 
 // New starts a device. Close it to end its threads and free its memory.
-func New(opts Options) (*Device, error) {
+func New(opts Options) (device.Trainer, error) {
 	if opts.Threads < 0 || opts.Threads > MaxThreads {
 		return nil, fmt.Errorf("cannot use %d threads: give 1 to %d, or 0 for all cores", opts.Threads, MaxThreads)
 	}
@@ -84,7 +84,7 @@ func New(opts Options) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Device{
+	d := &backend{
 		Device:  plain.New(set.Int8.Range),
 		kernels: set,
 		pool:    newPool(opts.Threads),
@@ -114,22 +114,22 @@ func choose(sets []*kernel.Set, opts Options) (*kernel.Set, error) {
 }
 
 // Name implements [device.Device].
-func (d *Device) Name() string { return "cpu/" + d.kernels.Name }
+func (d *backend) Name() string { return "cpu/" + d.kernels.Name }
 
 // Close implements [device.Device].
-func (d *Device) Close() error {
+func (d *backend) Close() error {
 	d.pool.close()
 	return errors.Join(d.weights.release(), d.matrices.release())
 }
 
 // each calls f for every i in [0, n), on all threads, and waits.
-func (d *Device) each(n int, f func(s *scratch, i int)) {
+func (d *backend) each(n int, f func(s *scratch, i int)) {
 	d.pool.run(n, func(thread, i int) { f(&d.scratch[thread], i) })
 }
 
 // eachRow calls f for every row of m, giving a thread enough rows at a time to
 // be worth its while.
-func (d *Device) eachRow(m device.Matrix, f func(s *scratch, r int)) {
+func (d *backend) eachRow(m device.Matrix, f func(s *scratch, r int)) {
 	const valuesPerTask = 8192
 	step := kernel.Pieces(valuesPerTask, max(m.Cols, 1))
 	d.each(kernel.Pieces(m.Rows, step), func(s *scratch, i int) {

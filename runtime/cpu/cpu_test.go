@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/jetcap/jetcap/internal/runtime/devicetest"
 	"github.com/jetcap/jetcap/runtime/cpu/internal/kernel"
-	"github.com/jetcap/jetcap/runtime/device/devicetest"
 )
 
 func TestOpsMatchTheSpecification(t *testing.T) {

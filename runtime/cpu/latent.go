@@ -4,17 +4,17 @@ import (
 	"slices"
 
 	"github.com/jetcap/jetcap/decoder"
+	"github.com/jetcap/jetcap/internal/runtime/plain"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/plain"
 )
 
 // Propose implements [device.Device].
-func (d *Device) Propose(op device.Proposal) error {
+func (d *backend) Propose(op device.Proposal) error {
 	d.each(len(op.Beams), func(s *scratch, b int) { op.Best[b] = d.propose(s, &op, b) })
 	return nil
 }
 
-func (d *Device) propose(s *scratch, op *device.Proposal, b int) []decoder.Candidate {
+func (d *backend) propose(s *scratch, op *device.Proposal, b int) []decoder.Candidate {
 	beam, words := &op.Beams[b], plain.Row(op.Words, b)
 	memory := grow(&s.values, len(words)+op.Table.Rows)
 	chances, shares := memory[:len(words)], memory[len(words):]
@@ -59,7 +59,7 @@ func (d *Device) propose(s *scratch, op *device.Proposal, b int) []decoder.Candi
 
 // openChances finds the probability of each word in a slot of beam b that any
 // word may fill.
-func (d *Device) openChances(chances []float32, op *device.Proposal, b int, shares []float32, tags decoder.TagSet) {
+func (d *backend) openChances(chances []float32, op *device.Proposal, b int, shares []float32, tags decoder.TagSet) {
 	clear(chances)
 	for z, share := range shares {
 		if tags.Has(decoder.Tag(z)) {
@@ -93,7 +93,7 @@ func keepBest(best []decoder.Candidate, k int, c decoder.Candidate) []decoder.Ca
 // sums over tags and over words are each one product:
 //
 //	DWords = Words ⊙ (R Table),  DTable = Table ⊙ (Rᵀ Words),  less γ at each target
-func (d *Device) LatentBackward(op device.LatentGradient) {
+func (d *backend) LatentBackward(op device.LatentGradient) {
 	ratios := d.temporary(op.Totals.Rows, op.Totals.Cols)
 	d.eachRow(ratios, func(_ *scratch, n int) {
 		plain.TagBackward(&op, n)
@@ -121,7 +121,7 @@ func (d *Device) LatentBackward(op device.LatentGradient) {
 }
 
 // smooth takes from the gradients what each target spreads over the other words.
-func (d *Device) smooth(op *device.LatentGradient) {
+func (d *backend) smooth(op *device.LatentGradient) {
 	targets := plain.Ints(op.Targets)[:op.Words.Rows]
 	lower := func(gradient []float32, by float32) {
 		for y := 1; y < len(gradient); y++ {

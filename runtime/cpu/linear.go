@@ -3,10 +3,10 @@ package cpu
 import (
 	"slices"
 
+	"github.com/jetcap/jetcap/internal/runtime/plain"
 	"github.com/jetcap/jetcap/quant"
 	"github.com/jetcap/jetcap/runtime/cpu/internal/kernel"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/plain"
 )
 
 // packedWeights is an int8 matrix as the kernel's panels.
@@ -16,7 +16,7 @@ type packedWeights struct {
 }
 
 // NewWeights implements [device.Device].
-func (d *Device) NewWeights(w quant.Matrix) device.Weights {
+func (d *backend) NewWeights(w quant.Matrix) device.Weights {
 	k := &d.kernels.Int8
 	scales := make([]float32, kernel.Pieces(w.Rows, k.Cols)*k.Cols)
 	copy(scales, w.Scales)
@@ -27,7 +27,7 @@ func (d *Device) NewWeights(w quant.Matrix) device.Weights {
 }
 
 // Linear implements [device.Device].
-func (d *Device) Linear(op device.Linear) {
+func (d *backend) Linear(op device.Linear) {
 	if op.Residual.Present() && op.Residual != op.Dst {
 		d.eachRow(op.Dst, func(_ *scratch, r int) { copy(plain.Row(op.Dst, r), plain.Row(op.Residual, r)) })
 	}
@@ -41,7 +41,7 @@ func (d *Device) Linear(op device.Linear) {
 	}
 }
 
-func (d *Device) linearFloat(op *device.Linear) {
+func (d *backend) linearFloat(op *device.Linear) {
 	x := op.X
 	if op.Norm.Gain.Present() {
 		x = d.temporary(x.Rows, x.Cols)
@@ -55,7 +55,7 @@ func (d *Device) linearFloat(op *device.Linear) {
 }
 
 // temporary returns a matrix that is good until the op ends.
-func (d *Device) temporary(rows, cols int) device.Matrix {
+func (d *backend) temporary(rows, cols int) device.Matrix {
 	if d.spare.Cols < rows*cols {
 		d.spare = d.Device.NewMatrix(1, rows*cols) // on the heap, which takes the old one back
 	}
@@ -64,7 +64,7 @@ func (d *Device) temporary(rows, cols int) device.Matrix {
 
 // quantize normalizes, rotates and quantizes x into d.blocks, as [tile][block][row].
 // Rows that fill the last tile keep what they held; their results are dropped.
-func (d *Device) quantize(x device.Matrix, norm device.Norm) {
+func (d *backend) quantize(x device.Matrix, norm device.Norm) {
 	k := &d.kernels.Int8
 	perTile := kernel.Pieces(x.Cols, quant.Block) * k.Rows
 	d.blocks = slices.Grow(d.blocks[:0], kernel.Pieces(x.Rows, k.Rows)*perTile)
@@ -82,7 +82,7 @@ func (d *Device) quantize(x device.Matrix, norm device.Norm) {
 
 // multiplyInt8 multiplies d.blocks by w. A panel of weights is read from memory
 // once and stays in cache while every row passes over it.
-func (d *Device) multiplyInt8(op *device.Linear, w *packedWeights) {
+func (d *backend) multiplyInt8(op *device.Linear, w *packedWeights) {
 	k := &d.kernels.Int8
 	edges := d.share(kernel.Pieces(op.Dst.Cols, k.Cols), max(op.X.Rows, k.Rows)*op.X.Cols*k.Cols)
 	d.each(len(edges)-1, func(s *scratch, i int) {
@@ -102,7 +102,7 @@ func (d *Device) multiplyInt8(op *device.Linear, w *packedWeights) {
 // share cuts a product's panels, of macs each, into tasks, and returns their edges.
 // The first are long, so that each panel can prefetch the next. The last are short,
 // so that the threads finish together.
-func (d *Device) share(panels, macs int) []int {
+func (d *backend) share(panels, macs int) []int {
 	const leastMACs = 1 << 17
 	d.edges = append(d.edges[:0], 0)
 	for at := 0; at < panels; d.edges = append(d.edges, at) {
@@ -117,7 +117,7 @@ func (d *Device) share(panels, macs int) []int {
 	return d.edges
 }
 
-func (d *Device) multiplyPanel(s *scratch, op *device.Linear, w *packedWeights, p int) {
+func (d *backend) multiplyPanel(s *scratch, op *device.Linear, w *packedWeights, p int) {
 	k := &d.kernels.Int8
 	left, size := p*k.Cols, k.PanelBytes(op.X.Cols)
 	cols := min(k.Cols, op.Dst.Cols-left)

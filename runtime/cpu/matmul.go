@@ -15,7 +15,7 @@ const (
 )
 
 // MatMul implements [device.Device].
-func (d *Device) MatMul(op device.MatMul) {
+func (d *backend) MatMul(op device.MatMul) {
 	k := &d.kernels.Float
 	dst, a, b := view(op.Dst), view(op.A).transposeIf(op.TransposeA), view(op.B).transposeIf(op.TransposeB)
 	panels, size := kernel.Pieces(b.cols, k.Cols), b.rows*k.Cols
@@ -32,13 +32,13 @@ func (d *Device) MatMul(op device.MatMul) {
 }
 
 // packPanel copies the p-th panel of b's columns to its place in packed.
-func (d *Device) packPanel(packed []float32, b grid, p int) {
+func (d *backend) packPanel(packed []float32, b grid, p int) {
 	width := d.kernels.Float.Cols
 	b.window(0, p*width, b.rows, min(width, b.cols-p*width)).pack(packed[p*width*b.rows:], width)
 }
 
 // multiply sets or adds to dst the product of a and packed panels, on one thread.
-func (d *Device) multiply(s *scratch, dst, a grid, packed []float32, scale float32, accumulate bool) {
+func (d *backend) multiply(s *scratch, dst, a grid, packed []float32, scale float32, accumulate bool) {
 	k, t := &d.kernels.Float, &s.floatTile
 	for from := 0; from < a.cols; from += blockDepth {
 		strip := s.wholeTiles(a.window(0, from, a.rows, min(blockDepth, a.cols-from)), k.Rows)

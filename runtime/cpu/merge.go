@@ -1,12 +1,12 @@
 package cpu
 
 import (
+	"github.com/jetcap/jetcap/internal/runtime/plain"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/plain"
 )
 
 // Merge implements [device.Device].
-func (d *Device) Merge(op device.Merge) {
+func (d *backend) Merge(op device.Merge) {
 	add := func(dst []float32, scale float32, x []float32) { d.kernels.AddScaled(dst, x, scale) }
 	n, width := op.X.Rows, op.Keys.Cols/op.Heads
 	both := d.temporary(n, width+n/2)

@@ -3,13 +3,13 @@ package cpu
 import (
 	"math"
 
+	"github.com/jetcap/jetcap/internal/runtime/plain"
 	"github.com/jetcap/jetcap/runtime/cpu/internal/kernel"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/plain"
 )
 
 // Normalize implements [device.Device].
-func (d *Device) Normalize(dst, x device.Matrix, norm device.Norm) {
+func (d *backend) Normalize(dst, x device.Matrix, norm device.Norm) {
 	gain, bias := plain.Row(norm.Gain, 0), plain.Row(norm.Bias, 0)
 	d.eachRow(x, func(_ *scratch, r int) {
 		d.kernels.Normalize(plain.Row(dst, r), plain.Row(x, r), gain, bias, device.NormEpsilon)
@@ -17,37 +17,37 @@ func (d *Device) Normalize(dst, x device.Matrix, norm device.Norm) {
 }
 
 // Softmax implements [device.Device].
-func (d *Device) Softmax(x device.Matrix) {
+func (d *backend) Softmax(x device.Matrix) {
 	d.eachRow(x, func(_ *scratch, r int) { d.kernels.Softmax(plain.Row(x, r), 1) })
 }
 
 // Zero implements [device.Trainer].
-func (d *Device) Zero(x device.Matrix) {
+func (d *backend) Zero(x device.Matrix) {
 	d.eachRow(x, func(_ *scratch, r int) { clear(plain.Row(x, r)) })
 }
 
 // Add implements [device.Trainer].
-func (d *Device) Add(dst, x device.Matrix) {
+func (d *backend) Add(dst, x device.Matrix) {
 	d.eachRow(x, func(_ *scratch, r int) { d.kernels.AddScaled(plain.Row(dst, r), plain.Row(x, r), 1) })
 }
 
 // GELU implements [device.Trainer].
-func (d *Device) GELU(dst, x device.Matrix) {
+func (d *backend) GELU(dst, x device.Matrix) {
 	d.eachRow(x, func(_ *scratch, r int) { d.kernels.GELU(plain.Row(dst, r), plain.Row(x, r)) })
 }
 
 // GELUBackward implements [device.Trainer].
-func (d *Device) GELUBackward(grad, x device.Matrix) {
+func (d *backend) GELUBackward(grad, x device.Matrix) {
 	d.eachRow(x, func(_ *scratch, r int) { d.kernels.GELUBackward(plain.Row(grad, r), plain.Row(x, r)) })
 }
 
 // Dropout implements [device.Trainer].
-func (d *Device) Dropout(op device.Dropout) {
+func (d *backend) Dropout(op device.Dropout) {
 	d.eachRow(op.X, func(_ *scratch, r int) { plain.DropoutRow(&op, r) })
 }
 
 // SumRows implements [device.Trainer].
-func (d *Device) SumRows(dst, x device.Matrix) {
+func (d *backend) SumRows(dst, x device.Matrix) {
 	for r := range x.Rows {
 		d.kernels.AddScaled(plain.Row(dst, 0), plain.Row(x, r), 1)
 	}
@@ -55,7 +55,7 @@ func (d *Device) SumRows(dst, x device.Matrix) {
 
 // NormalizeBackward implements [device.Trainer]. It stays on one thread, since
 // every row adds to the same two gradients.
-func (d *Device) NormalizeBackward(op device.NormGradient) {
+func (d *backend) NormalizeBackward(op device.NormGradient) {
 	k, width := d.kernels, op.X.Cols
 	memory := grow(&d.scratch[0].values, 3*width)
 	ones, unit, dUnit := memory[:width], memory[width:][:width], memory[2*width:]
@@ -81,7 +81,7 @@ func (d *Device) NormalizeBackward(op device.NormGradient) {
 }
 
 // SumSquares implements [device.Trainer].
-func (d *Device) SumSquares(dst, x device.Matrix) {
+func (d *backend) SumSquares(dst, x device.Matrix) {
 	const run = 4096 // short enough for a float32 sum to lose nothing that matters
 	var sum float64
 	for r := range x.Rows {
@@ -94,7 +94,7 @@ func (d *Device) SumSquares(dst, x device.Matrix) {
 }
 
 // Adam implements [device.Trainer].
-func (d *Device) Adam(op device.Adam) {
+func (d *backend) Adam(op device.Adam) {
 	clip, unbiasMean, unbiasVariance := plain.AdamFactors(&op)
 	root := float32(math.Sqrt(float64(unbiasVariance)))
 	step := &kernel.AdamStep{

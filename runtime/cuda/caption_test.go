@@ -10,13 +10,13 @@ import (
 	"testing"
 
 	"github.com/jetcap/jetcap/decoder"
+	"github.com/jetcap/jetcap/internal/runtime/encoder"
+	"github.com/jetcap/jetcap/internal/runtime/model"
+	"github.com/jetcap/jetcap/internal/runtime/plain"
 	"github.com/jetcap/jetcap/internal/tinymodel"
 	"github.com/jetcap/jetcap/quant"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/encoder"
-	"github.com/jetcap/jetcap/runtime/model"
 	"github.com/jetcap/jetcap/runtime/nn"
-	"github.com/jetcap/jetcap/runtime/plain"
 )
 
 // networks is the tiny model on one device.

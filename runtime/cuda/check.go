@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/jetcap/jetcap/internal/runtime/devicetest"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/device/devicetest"
 )
 
 // checks are the cases of the op table that make up the self-check. Between

@@ -9,10 +9,10 @@ import (
 	"testing"
 
 	"github.com/jetcap/jetcap/decoder"
+	"github.com/jetcap/jetcap/internal/runtime/plain"
 	"github.com/jetcap/jetcap/quant"
 	"github.com/jetcap/jetcap/runtime/device"
 	"github.com/jetcap/jetcap/runtime/nn"
-	"github.com/jetcap/jetcap/runtime/plain"
 )
 
 var toy = nn.DecoderConfig{Shape: nn.Shape{Layers: 2, Width: 24, Heads: 3, Hidden: 40}, Memory: 2, Features: 10, Words: 23}

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jetcap/jetcap/internal/runtime/devicetest"
 	"github.com/jetcap/jetcap/runtime/cuda/internal/driver"
-	"github.com/jetcap/jetcap/runtime/device/devicetest"
 )
 
 func must[T any](v T, err error) func(*testing.T) T {

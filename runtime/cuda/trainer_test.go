@@ -9,10 +9,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/jetcap/jetcap/internal/runtime/devicetest"
+	"github.com/jetcap/jetcap/internal/runtime/plain"
 	"github.com/jetcap/jetcap/quant"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/device/devicetest"
-	"github.com/jetcap/jetcap/runtime/plain"
 )
 
 func openTrainer(t *testing.T, opts Options) *Trainer {

@@ -5,7 +5,6 @@ import (
 	"image"
 	"slices"
 
-	"github.com/jetcap/jetcap/camera/picture"
 	"github.com/jetcap/jetcap/runtime/device"
 )
 
@@ -132,15 +131,6 @@ func regions(across int) []float32 {
 
 // Config returns the encoder's size.
 func (e *Encoder) Config() EncoderConfig { return e.config }
-
-// Encode is [Encoder.Look] for a picture of Side×Side packed RGB pixels.
-func (e *Encoder) Encode(dst []float32, rgb []byte) error {
-	side := e.config.Side
-	if len(rgb) != 3*side*side {
-		return fmt.Errorf("cannot encode %d bytes: want %d", len(rgb), 3*side*side)
-	}
-	return e.Look(dst, &picture.Raw{Format: picture.RGB, Width: side, Height: side, Stride: 3 * side, Pix: rgb})
-}
 
 // Look embeds pictures of any size. For each in turn, dst has Width values for
 // each of the first 1 to [Views] views. Several at once keep a large GPU busy, and

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/jetcap/jetcap/camera/picture"
+	"github.com/jetcap/jetcap/internal/runtime/plain"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/plain"
 	"github.com/jetcap/jetcap/weights"
 )
 
@@ -21,7 +22,9 @@ func randomPixels() []byte {
 
 func encode(t *testing.T, dev device.Device, source Source, rgb []byte, views int) []float32 {
 	out := make([]float32, views*smallEncoder.Width)
-	if err := must(NewEncoder(dev, smallEncoder, source)).Encode(out, rgb); err != nil {
+	img := picture.NewRGB(smallEncoder.Side, smallEncoder.Side)
+	copy(img.Pix, rgb)
+	if err := must(NewEncoder(dev, smallEncoder, source)).Look(out, img); err != nil {
 		t.Fatal(err)
 	}
 	return out

@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/jetcap/jetcap/decoder"
+	"github.com/jetcap/jetcap/internal/runtime/plain"
 	"github.com/jetcap/jetcap/runtime/cpu"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/plain"
 	"github.com/jetcap/jetcap/weights"
 )
 
@@ -21,7 +21,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func newCPU(t *testing.T) *cpu.Device {
+func newCPU(t *testing.T) device.Trainer {
 	dev := must(cpu.New(cpu.Options{Threads: 2}))
 	t.Cleanup(func() { _ = dev.Close() })
 	return dev

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jetcap/jetcap/internal/textfile"
 	"github.com/jetcap/jetcap/train/internal/jsontext"
+	"github.com/jetcap/jetcap/train/internal/leftout"
 )
 
 // Options says where the photos are and which of them to read.
@@ -39,6 +40,12 @@ type Set struct {
 	Photos      []Photo  // in the order of their first mention
 	Missing     []string // photos that were set aside as not found
 	Uncaptioned []string // photos that were set aside for having no caption
+}
+
+// LogLeftOut counts and lists the photos that were set aside, a line to a call.
+func (s *Set) LogLeftOut(logf func(format string, args ...any)) {
+	leftout.List(logf, "missing", s.Missing)
+	leftout.List(logf, "uncaptioned", s.Uncaptioned)
 }
 
 // Load reads the data set in the file or folder at path. It tells the format

@@ -10,15 +10,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/jetcap/jetcap/camera/picture"
+	"github.com/jetcap/jetcap/internal/process"
 )
 
 // stopGrace is how long a child has to end by itself once interrupted. Argus
@@ -32,7 +30,7 @@ type Process struct {
 	stop   context.CancelFunc
 	exited chan struct{}
 	exit   error // valid once exited is closed, as is log
-	log    head
+	log    process.Head
 }
 
 // Start runs a command, with no shell between, that writes YUV4MPEG2 to
@@ -53,29 +51,22 @@ func Start(ctx context.Context, c Command) (*Process, error) {
 	context.AfterFunc(ctx, func() { _ = r.Close() }) // unblocks the reader and the child
 	p := &Process{name: filepath.Base(c.Args[0]), video: y4mReader{r: bufio.NewReader(r)}, stop: stop, exited: make(chan struct{})}
 
-	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
+	p.log.Limit = process.MaxLog
+	cmd := process.Command(ctx, c.Args[0], c.Args[1:]...)
 	cmd.Stdin, cmd.ExtraFiles, cmd.Stderr = input, []*os.File{w}, &p.log
 	cmd.Env = append(os.Environ(), "LANGUAGE=C", "AV_LOG_FORCE_NOCOLOR=1")
-	// In a group of its own, the child does not see Ctrl-C before we do.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = stopGrace
 
-	started := make(chan error)
-	go func() {
-		// Pdeathsig fires when the thread that started the child ends.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		defer close(p.exited)
-		err := cmd.Start()
-		if started <- err; err == nil {
-			p.exit = cmd.Wait()
-		}
-	}()
-	if err := <-started; err != nil {
+	exit, err := process.Start(cmd)
+	if err != nil {
 		stop()
 		return nil, fmt.Errorf("starting %s: %w", p.name, err)
 	}
+	go func() {
+		p.exit = <-exit
+		close(p.exited)
+	}()
 	return p, nil
 }
 
@@ -99,7 +90,7 @@ func (p *Process) Close() {
 func (p *Process) outcome() error {
 	defer time.AfterFunc(stopGrace, p.stop).Stop()
 	<-p.exited
-	log := string(p.log)
+	log := string(p.log.Data)
 	if m := missingElement.FindStringSubmatch(log); m != nil {
 		return fmt.Errorf("GStreamer has no %s element; install the package %s", m[1], elementPackage(m[1]))
 	}
@@ -146,13 +137,4 @@ func summary(log string, exit error) string {
 		return exit.Error()
 	}
 	return strings.TrimRight(logPrefix.ReplaceAllString(line, ""), ".\r ")
-}
-
-// head keeps the start of what is written to it: a stream can log for months.
-type head []byte
-
-func (h *head) Write(p []byte) (int, error) {
-	const limit = 64 << 10
-	*h = append(*h, p[:min(len(p), limit-len(*h))]...)
-	return len(p), nil
 }

@@ -16,8 +16,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/jetcap/jetcap/camera/picture"
+	"github.com/jetcap/jetcap/internal/runtime/encoder"
 	"github.com/jetcap/jetcap/runtime/device"
-	"github.com/jetcap/jetcap/runtime/encoder"
 	"github.com/jetcap/jetcap/runtime/nn"
 )
 

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/jetcap/jetcap/runtime/encoder"
+	"github.com/jetcap/jetcap/internal/runtime/encoder"
 	"github.com/jetcap/jetcap/runtime/nn"
 )
 

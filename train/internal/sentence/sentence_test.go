@@ -9,12 +9,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jetcap/jetcap/internal/runtime/encoder"
 	"github.com/jetcap/jetcap/internal/testenv"
 	"github.com/jetcap/jetcap/internal/textfile"
+	"github.com/jetcap/jetcap/internal/weights/safetensors"
 	"github.com/jetcap/jetcap/runtime/cpu"
-	"github.com/jetcap/jetcap/runtime/encoder"
 	"github.com/jetcap/jetcap/runtime/nn"
-	"github.com/jetcap/jetcap/weights/safetensors"
 )
 
 func check(t *testing.T, err error) {

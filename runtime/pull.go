@@ -1,0 +1,41 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jetcap/jetcap/internal/fspath"
+	"github.com/jetcap/jetcap/internal/runtime/encoder"
+	"github.com/jetcap/jetcap/internal/weights/hub"
+)
+
+// Pull puts the encoder in the cache, so that [Open] needs no network later, and
+// returns its path there. It is downloaded, unless opts.Encoder names a folder or
+// a bundle that has it. The cache holds SigLIP as published, and no other encoder.
+//
+// Of the options, Encoder, CacheDir, Progress and Logf apply.
+func Pull(ctx context.Context, opts Options) (path string, err error) {
+	enc, err := encoder.Open(ctx, opts.encoderOptions())
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, enc.Close()) }()
+	if opts.CacheDir == "" {
+		if opts.CacheDir, err = hub.CacheDir(); err != nil {
+			return "", err
+		}
+	}
+	if path = encoder.CachePath(opts.CacheDir); fspath.Same(path, enc.Path()) {
+		return path, nil
+	}
+	if enc.Info != encoder.SigLIP {
+		return "", fmt.Errorf("%s has an encoder of its own, which the cache cannot hold: name the file with --model, and nothing need be pulled", enc.Path())
+	}
+	unlock, err := hub.Lock(ctx, path, nil)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	return path, encoder.Write(path, enc.Info, enc.Source())
+}
