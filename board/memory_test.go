@@ -37,7 +37,7 @@ func TestControlGroupsLowerAvailableMemory(t *testing.T) {
 }
 
 func TestTheHostHasMemory(t *testing.T) {
-	for _, available := range []func() (int64, error){AvailableMemory, Root("").AvailableMemory} {
+	for _, available := range []func() (int64, error){Host.AvailableMemory, Root("").AvailableMemory} {
 		if got, err := available(); got < 1<<20 || err != nil {
 			t.Errorf("got %d, %v", got, err)
 		}
