@@ -21,17 +21,26 @@ import (
 // left out, unless they are more than half.
 func Caption(ctx context.Context, photos []dataset.Photo, opts EvalOptions) (results []score.Result, err error) {
 	opts.fill()
-	opts.Runtime.Check = []runtime.Request{opts.Request}
-	captioner, err := runtime.Open(ctx, opts.Runtime)
+	_, template, err := opts.template()
+	if err == nil {
+		err = template.CheckAvoid(opts.Request.Avoid) // before a download, or an hour of encoding
+	}
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, captioner.Close()) }()
 	set, err := opts.embed(ctx, photos)
 	if err != nil {
 		return nil, err
 	}
 	defer set.Close() //nolint:errcheck // What is left is read-only.
+	// Opened only now, the captioner never shares the memory with a second device and encoder.
+	quiet := opts.Runtime
+	quiet.Logf, quiet.Check = nil, []runtime.Request{opts.Request}
+	captioner, err := runtime.Open(ctx, quiet)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, captioner.Close()) }()
 	for i, p := range photos {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -61,26 +70,25 @@ func (o *EvalOptions) describe(captioner *runtime.Captioner, embeddings []float3
 }
 
 // embed runs the model's encoder on the photos that the cache lacks, and reports the
-// broken ones. It says nothing of the device and the encoder, which the captioner
-// has told of.
+// broken ones.
 func (o *EvalOptions) embed(ctx context.Context, photos []dataset.Photo) (_ *features.Set, err error) {
-	cacheDir, quiet := cmp.Or(o.CacheDir, o.Runtime.CacheDir), o.Runtime
-	if quiet.Logf = nil; cacheDir == "" {
+	cacheDir := cmp.Or(o.CacheDir, o.Runtime.CacheDir)
+	if cacheDir == "" {
 		if cacheDir, err = hub.CacheDir(); err != nil {
 			return nil, err
 		}
 	}
-	file, err := model.Open(quiet.Model)
+	file, err := model.Open(o.Runtime.Model)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
-	enc, err := file.OpenEncoder(ctx, features.EncoderOptions(quiet))
+	enc, err := file.OpenEncoder(ctx, features.EncoderOptions(o.Runtime))
 	if err != nil {
 		return nil, err
 	}
 	defer enc.Close() //nolint:errcheck // It was only read.
-	dev, err := runtime.OpenDevice(quiet)
+	dev, err := runtime.OpenDevice(o.Runtime)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +98,7 @@ func (o *EvalOptions) embed(ctx context.Context, photos []dataset.Photo) (_ *fea
 		paths[i] = p.Path
 	}
 	set, err := features.Extract(ctx, dev, enc, paths, features.Options{
-		CacheDir: cacheDir, Fast: quiet.Fast, Logf: o.Runtime.Logf,
+		CacheDir: cacheDir, Fast: o.Runtime.Fast, Logf: o.Runtime.Logf,
 		Progress: func(done, total int) { o.Progress("encoding", done, total) },
 	})
 	if err != nil {

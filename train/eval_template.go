@@ -1,6 +1,7 @@
 package train
 
 import (
+	"github.com/jetcap/jetcap/decoder"
 	"github.com/jetcap/jetcap/runtime"
 	"github.com/jetcap/jetcap/train/score"
 )
@@ -12,15 +13,7 @@ func adherence(results []score.Result, opts *EvalOptions) (*float64, error) {
 	if opts.Request.Template == "" && opts.Request.Like == "" {
 		return nil, nil
 	}
-	m, err := runtime.ReadModel(opts.Runtime.Model)
-	if err != nil {
-		return nil, err
-	}
-	presets, err := runtime.Presets(opts.Runtime.Presets)
-	if err != nil {
-		return nil, err
-	}
-	template, err := m.Compile(opts.Request, presets...)
+	m, template, err := opts.template()
 	if err != nil || template.String() == "free" {
 		return nil, err
 	}
@@ -35,4 +28,18 @@ func adherence(results []score.Result, opts *EvalOptions) (*float64, error) {
 		}
 	}
 	return new(float64(following) / float64(max(len(results), 1))), nil
+}
+
+// template returns the model, and the request's template as compiled for it.
+func (o *EvalOptions) template() (*runtime.Model, *decoder.Template, error) {
+	presets, err := runtime.Presets(o.Runtime.Presets)
+	if err != nil {
+		return nil, nil, err
+	}
+	m, err := runtime.ReadModel(o.Runtime.Model)
+	if err != nil {
+		return nil, nil, err
+	}
+	template, err := m.Compile(o.Request, presets...)
+	return m, template, err
 }
