@@ -18,7 +18,7 @@ type taste struct {
 
 // usualTaste pays a word about what a likely one costs, so that length is free
 // and an optional slot is filled only when the evidence is for it.
-var usualTaste = taste{word: 0.8, noun: 4, modifier: 2, doubt: 0.6}
+var usualTaste = taste{word: 0.8, noun: 6, modifier: 4, doubt: 0.7}
 
 // Chance turns a word's evidence into the chance that the word is true of the
 // picture. Evidence is about one person's caption, and a word counts as true if

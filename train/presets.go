@@ -16,8 +16,8 @@ func DefaultConfig() Config {
 	return Config{
 		Layers: 3, Width: 256, Heads: 4, Hidden: 1024, Memory: 4, MinCount: 5,
 		Epochs: 8, BatchTokens: 1024, Rate: 1.5e-3, Schedule: Cosine, Warmup: 0.05, WarmupSteps: 4000,
-		WeightDecay: 0.1, Dropout: 0.1, Noise: 0.7, Cut: 0.1,
-		TextPairs: 8000, TextNoise: 1, TextShare: 1, PhotoEpochs: 2, Grounding: 0.7,
+		WeightDecay: 0.1, Dropout: 0.1, Noise: 0.5, Cut: 0.1,
+		TextPairs: 8000, TextNoise: 1, TextShare: 1, PhotoEpochs: 2, Grounding: 0.2,
 		LatentTags: true, EMSteps: 1, TagMix: 0.5, TagWeight: 0.5, EncoderRate: 1e-5,
 	}
 }

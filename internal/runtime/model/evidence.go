@@ -11,9 +11,10 @@ type Evidence struct {
 	Prior []float32 `json:"prior"`
 }
 
-// unlearnt is the evidence for a word that has no prior. It is mildly in the
-// word's favour, which leaves the choice to the decoder.
-const unlearnt = -1.3
+// A word that has no prior is taken to be rare. But its row is only a guess, which
+// may miss what the word means, so its evidence never falls below unlearnt. That
+// leaves the choice to the decoder.
+const rarePrior, unlearnt = -6, -1.3
 
 // read turns each word's bias into its evidence.
 func (e *Evidence) read(bias []float32) {
@@ -21,7 +22,7 @@ func (e *Evidence) read(bias []float32) {
 		if w < len(e.Prior) {
 			bias[w] = bias[w]/e.Strength + e.Prior[w]
 		} else {
-			bias[w] = unlearnt
+			bias[w] = max(bias[w]/e.Strength+rarePrior, unlearnt)
 		}
 	}
 }
