@@ -63,7 +63,7 @@ func TestSentencesAloneTeachAWordForItsOwnPicturesOnly(t *testing.T) {
 		}
 	}
 	check(t, os.WriteFile(opts.Text, []byte(text.String()), 0o644))
-	opts.Config.Epochs = 1
+	opts.Config = TeachConfig()
 	check(t, Run(t.Context(), opts))
 
 	captioner, err := runtime.Open(t.Context(), runtime.Options{Model: opts.path(bestFile)})

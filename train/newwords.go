@@ -64,10 +64,14 @@ func (r *run) placeNewWords(ctx context.Context) error {
 		return nil
 	}
 	const (
-		steps, haste, fastest = 40, 25, 5e-3
+		haste, fastest = 25, 5e-3
 		// Adam's usual ε would move a word that no batch has as far as any other.
 		eps = 1e-3
 	)
+	steps, rate := 40, min(haste*r.Config.Rate, fastest)
+	if len(r.train) == 0 { // the rest must then hardly move, so this is most of the lesson
+		steps, rate = 200, fastest
+	}
 	p := r.parameters[slices.IndexFunc(r.parameters, func(p parameter) bool { return p.Name == wordsTensor })]
 	added := func(m device.Matrix) device.Matrix { return m.Slice(r.base.Decoder.Words, m.Rows) }
 	adam := device.Adam{
@@ -86,7 +90,7 @@ func (r *run) placeNewWords(ctx context.Context) error {
 		if _, err := r.learner.Backward(weight); err != nil {
 			return err
 		}
-		adam.Step, adam.Rate = step+1, float32(min(haste*r.Config.Rate, fastest)*float64(steps-step)/steps)
+		adam.Step, adam.Rate = step+1, float32(rate*float64(steps-step)/float64(steps))
 		r.dev.Adam(adam)
 		r.Progress("placing new words", step+1, steps)
 	}

@@ -52,12 +52,23 @@ func FineTuneConfig() Config {
 	return c
 }
 
-var presets = map[string]func() Config{"default": DefaultConfig, "tiny": TinyConfig, "paper": PaperConfig, "fine-tune": FineTuneConfig}
+// TeachConfig returns settings that teach a trained model new words from
+// sentences alone. With no photos to hold it, fine-tuning's rate would cost it a
+// tenth of its CIDEr.
+func TeachConfig() Config {
+	c := FineTuneConfig()
+	c.Epochs, c.Rate = 1, 2e-5
+	return c
+}
 
-const presetNames = "default, tiny, paper, fine-tune"
+var presets = map[string]func() Config{
+	"default": DefaultConfig, "tiny": TinyConfig, "paper": PaperConfig, "fine-tune": FineTuneConfig, "teach": TeachConfig,
+}
 
-// LoadConfig returns the settings called "default", "tiny", "paper" or
-// "fine-tune", or reads a TOML file of changes to base. The file's own key base
+const presetNames = "default, tiny, paper, fine-tune, teach"
+
+// LoadConfig returns the settings called "default", "tiny", "paper", "fine-tune"
+// or "teach", or reads a TOML file of changes to base. The file's own key base
 // may name other settings to change. An empty name gives base itself.
 func LoadConfig(name string, base Config) (Config, error) {
 	if name == "" {

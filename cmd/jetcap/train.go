@@ -25,12 +25,12 @@ func trainCommand(flags *pflag.FlagSet) action {
 	flags.BoolVar(&opts.Resume, "resume", false, "go on with the run in --out")
 	flags.StringVar(&opts.From, "from", "", "fine-tune `MODEL`: a file, or "+train.Builtin)
 	cli.Takes(flags, "from", cli.Value{Kind: cli.File, Words: []string{train.Builtin}})
-	config := flags.String("config", "", "train by this `RECIPE`: tiny, default, paper, fine-tune (the default with --from) or a TOML file")
+	config := flags.String("config", "", "train by this `RECIPE`: tiny, default, paper, fine-tune (the default with --from), teach (with no --data) or a TOML file")
 	epochs := flags.Int("epochs", 0, "pass over the captions `N` times (default from --config)")
 	minCount := flags.Int("min-count", 0, "keep the words that occur `N` times or more (default from --config)")
 	emSteps := flags.Int("em-steps", 0, "take `K` optimiser steps on each posterior (default from --config)")
 	tuneEncoder := flags.Int("tune-encoder", 0, "also train the encoder's last `N` blocks; the model then carries the encoder")
-	cli.Takes(flags, "config", cli.Value{Kind: cli.File, Words: []string{"tiny", "default", "paper", "fine-tune"}})
+	cli.Takes(flags, "config", cli.Value{Kind: cli.File, Words: []string{"tiny", "default", "paper", "fine-tune", "teach"}})
 	cli.Overrides(flags, "config", "epochs", "min-count", "em-steps", "tune-encoder")
 	flags.Uint64Var(&opts.Seed, "seed", 1, "start the random numbers from `N`")
 	flags.StringVar(&opts.Tagger, "tagger", "", "tag the captions with the tagger in `FILE` (default built in)")
@@ -50,8 +50,13 @@ func trainCommand(flags *pflag.FlagSet) action {
 		if opts.Runtime, err = where.options(c); err != nil {
 			return err
 		}
-		if opts.Config = train.DefaultConfig(); opts.From != "" {
+		switch {
+		case opts.Data == "":
+			opts.Config = train.TeachConfig()
+		case opts.From != "":
 			opts.Config = train.FineTuneConfig()
+		default:
+			opts.Config = train.DefaultConfig()
 		}
 		if opts.Config, err = train.LoadConfig(*config, opts.Config); err != nil {
 			return err
