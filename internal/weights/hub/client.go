@@ -23,8 +23,8 @@ const (
 
 // timing says how patient a download is.
 type timing struct {
-	connect time.Duration // for a connection, and again for its TLS handshake
-	stall   time.Duration // for the next byte
+	connect time.Duration // for a connection
+	stall   time.Duration // for the next byte, and for the TLS handshake
 	backoff time.Duration // before the first retry; it doubles with each
 	after   func(time.Duration) <-chan time.Time
 }
@@ -55,7 +55,7 @@ func newClient(tower Tower, t timing) *client {
 		Transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: t.connect}).DialContext,
-			TLSHandshakeTimeout: t.connect,
+			TLSHandshakeTimeout: t.stall,
 			DisableCompression:  true,
 		},
 	}
