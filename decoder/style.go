@@ -5,6 +5,10 @@ import "slices"
 var (
 	// mutual words need a subject of more than one, as in "next to each other".
 	mutual = []string{"each", "together"}
+	// onceOnly words are no content, but grate as much: "on it in it".
+	onceOnly = []string{"it", "next"}
+	// qualifiers may stand right before a synonym: "a laptop computer" is one thing.
+	qualifiers = []string{"laptop", "jet", "kitty", "puppy"}
 	// severals make "a" plural, as collectives can.
 	severals = []string{"few", "dozen", "hundred"}
 	// numberless nouns are the same for one and for many.
@@ -71,10 +75,12 @@ func (s *search) ban(banned []Word, at int32) []Word {
 		banned = append(banned, s.vocab.mutual...)
 	}
 	for n := range s.words(at) {
-		if contentTags.Has(n.Tag) || s.vocab.Text(n.said) == "it" { // "on it in it"
+		// A word that can be content counts under any tag, since a reader may take it so.
+		text := s.vocab.Text(n.said)
+		if contentTags.Has(n.Tag) || s.vocab.lexicon[n.said]&contentTags != 0 || slices.Contains(onceOnly, text) {
 			banned = s.vocab.appendForms(banned, n.said)
 		}
-		if n != &s.nodes[at] { // "a laptop computer" is one thing
+		if n != &s.nodes[at] || !slices.Contains(qualifiers, text) {
 			banned = append(banned, s.vocab.synonyms[n.said]...)
 		}
 	}
@@ -89,6 +95,8 @@ func (s *search) isClumsy(n *node) bool {
 	case !nouns.Has(n.Tag) && !parent.number.suits(s.vocab.Text(parent.said), parent.Tag): // "a women", "two toilet"
 		return true
 	case s.vocab.Text(n.said) == "'s" && s.vocab.Text(parent.said) == "it": // a common slip for "its"
+		return true
+	case s.vocab.Text(n.said) == "its" && parent.subject.plural: // "two dogs with a toy in its mouth"
 		return true
 	case n.Word == End:
 		return s.namesNothing(n.parent) || adjectives.Has(parent.Tag) && parent.number == singularNumber // "with a yellow"

@@ -10,7 +10,7 @@ import (
 // The costs are in units of log-probability.
 const (
 	// A word that picked captions have used n times costs √n of one of these.
-	staleContent, staleFunction = 1.8, 0.8
+	staleContent, staleFunction = 2.3, 0.9
 	// misread is the cost of a caption that the tagger reads against the template.
 	misread = 4
 
