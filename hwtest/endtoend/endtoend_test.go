@@ -159,7 +159,7 @@ func TestBuiltinModelScore(t *testing.T) {
 	stdout, _ := jetcap(t, "eval", "--json", "--data", testenv.Data(t, "coco-dev", "captions.json"))
 	var s score.Scores
 	check(t, json.Unmarshal([]byte(stdout), &s))
-	if t.Log(stdout); s.Images != 850 || s.CIDEr < 95 {
-		t.Error("want a CIDEr of 95 or more on 850 photos")
+	if t.Log(stdout); s.Images != 850 || s.CIDEr < 120 {
+		t.Error("want a CIDEr of 120 or more on 850 photos")
 	}
 }
