@@ -66,6 +66,9 @@ func TestSentencesAloneTeachAWordForItsOwnPicturesOnly(t *testing.T) {
 	opts.Config = TeachConfig()
 	check(t, Run(t.Context(), opts))
 
+	if got := open(t, opts.path(bestFile)).Provenance.Sentences; got != 30 {
+		t.Errorf("the model says that it had %d sentences, want 30", got)
+	}
 	captioner, err := runtime.Open(t.Context(), runtime.Options{Model: opts.path(bestFile)})
 	check(t, err)
 	defer func() { check(t, captioner.Close()) }()

@@ -79,7 +79,8 @@ func claim(ctx context.Context, o *Options) (unlock func(), err error) {
 // start loads the networks, new or as they were saved. New ones are saved at
 // once, so that best.jcm is never there without last.jcm.
 func (r *run) start(ctx context.Context) error {
-	r.state = state{Config: r.Config, Encoder: r.encoder.ID, Data: fingerprint(r.samples), HeldOut: fingerprint(r.valSamples)}
+	given := r.samples[:len(r.samples)-r.rehearsed] // another device may rehearse other words
+	r.state = state{Config: r.Config, Encoder: r.encoder.ID, Data: fingerprint(given), HeldOut: fingerprint(r.valSamples)}
 	if !r.has(lastFile) {
 		if err := r.load(r.firstWeights(), r.encoder.Source()); err != nil {
 			return err

@@ -27,6 +27,7 @@ type run struct {
 
 	train, val          []photo
 	samples, valSamples []sample // in samples, the sentences follow the captions
+	rehearsed           int      // of the last samples, how many are the model's own captions
 
 	// misses has, if the sentences have crossed a bridge, by how much it missed
 	// each photo that it was fitted on. Their embeddings are then features already.
@@ -83,7 +84,7 @@ func (r *run) announce() {
 // samplesFrom counts the samples of an epoch and of all those after it.
 func (r *run) samplesFrom(epoch int) (n int) {
 	for p := r.model.Provenance; epoch < r.Config.Epochs; epoch++ {
-		n += p.Captions + r.Config.textDrawn(epoch, p.Sentences)
+		n += p.Captions + r.Config.textDrawn(epoch, p.Sentences+r.rehearsed)
 	}
 	return n
 }

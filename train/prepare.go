@@ -42,7 +42,7 @@ func (r *run) prepare(ctx context.Context, train, val []dataset.Photo, sentences
 		if err != nil {
 			return err
 		}
-		p.Data, sentences = filepath.Base(r.Text), append(sentences, rehearsed...)
+		p.Data, r.rehearsed, sentences = filepath.Base(r.Text), len(rehearsed), append(sentences, rehearsed...)
 	} else if len(r.samples) == 0 {
 		return fmt.Errorf("%s has no caption with a word in it", r.Data)
 	}

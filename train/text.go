@@ -89,12 +89,29 @@ func (r *run) addSentences(ctx context.Context, sentences []string, t *tagger.Ta
 		s.text = true
 		r.samples = append(r.samples, s)
 	}
-	r.model.Provenance.Sentences = len(sentences)
-	// Sentences and photos lie in separate cones, which meet once each loses its
-	// own mean. A model that is fine-tuned keeps the mean it has: that of a few
-	// sentences on one subject would take the subject away.
-	if r.model.TextFeatures == nil {
+	r.model.Provenance.Sentences = len(sentences) - r.rehearsed
+	if r.model.TextFeatures == nil { // one that is fine-tuned keeps what it has
+		if captions := yardstick(r.train, len(sentences)); captions != nil {
+			if embeddings, err = r.embedText(ctx, "encoding captions", captions, true); err != nil {
+				return err
+			}
+		}
 		r.model.TextFeatures = new(model.FitFeatures(embeddings))
 	}
 	return r.bridgeSentences(ctx, r.samples[first:])
+}
+
+// yardstick returns the captions whose mean is that of text, or nil if the
+// sentences' own will do. Text and photos lie in separate cones, which meet once
+// each loses its mean; but the mean of a few sentences on one subject would take
+// the subject away.
+func yardstick(photos []photo, sentences int) (captions []string) {
+	const corpus, enough = 10_000, 1000
+	if sentences >= corpus {
+		return nil
+	}
+	for _, p := range spread(photos, enough) {
+		captions = append(captions, oneLine(p.captions[0]))
+	}
+	return captions
 }

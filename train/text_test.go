@@ -124,3 +124,13 @@ func TestTextThatCannotBeUsedIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAFewSentencesAreCentredByTheCaptions(t *testing.T) {
+	photos := []photo{{captions: []string{"A  cat.", "A kitten."}}, {captions: []string{"A bus."}}}
+	if got := yardstick(photos, 40); !slices.Equal(got, []string{"A cat.", "A bus."}) {
+		t.Errorf("for 40 sentences, got %q", got)
+	}
+	if corpus, alone := yardstick(photos, 100_000), yardstick(nil, 40); corpus != nil || alone != nil {
+		t.Errorf("got %q for a corpus and %q with no photos, want none", corpus, alone)
+	}
+}
