@@ -36,9 +36,6 @@ const (
 // Channel says that sample (x, y) is Buffers[Buffer][Offset + y×Stride + x×Step].
 type Channel struct{ Buffer, Offset, Step, Stride int }
 
-// Colours converts Y'CbCr to RGB. All but Black are in 16-bit fixed point.
-type Colours struct{ Black, Gain, RedCr, GreenCb, GreenCr, BlueCb int32 }
-
 // Filter scales one axis. Taps has Stride values for each output: its first
 // input, the number of its inputs, and their weights with [WeightBits] bits of
 // fraction.
@@ -63,7 +60,7 @@ func (r *Resizer) Plan(width, height int, src image.Image) *Plan {
 	}
 	p, size := &r.plan, src.Bounds().Size()
 	*p = Plan{
-		Width: size.X, Height: size.Y, Colours: jpegColours.exported(), Across: p.Across, Down: p.Down,
+		Width: size.X, Height: size.Y, Colours: *jpegColours, Across: p.Across, Down: p.Down,
 		MirrorX: o.mirrorX, MirrorY: o.mirrorY, Swap: o.swap,
 	}
 	if !p.locate(src) {
@@ -85,10 +82,6 @@ func (f *Filter) flatten(from *filter) {
 		row[0], row[1] = int32(t.first), int32(len(t.weights))
 		copy(row[2:], t.weights)
 	}
-}
-
-func (c *colours) exported() Colours {
-	return Colours{c.black, c.gain, c.redCr, c.greenCb, c.greenCr, c.blueCb}
 }
 
 // locate finds the samples of src, and reports whether it could.
@@ -136,7 +129,7 @@ func (p *Plan) locateYCbCr(m *image.YCbCr) bool {
 }
 
 func (p *Plan) locateRaw(m *Raw) {
-	p.Colours = m.colours().exported()
+	p.Colours = *m.colours()
 	switch m.Format {
 	case Grey:
 		p.interleave(ModelRGB, m.Pix, 1, m.Stride, 0, 0, 0)

@@ -99,7 +99,7 @@ func (m *Raw) At(x, y int) color.Color {
 	return color.RGBA{r, g, b, 0xff}
 }
 
-func (m *Raw) colours() *colours {
+func (m *Raw) colours() *Colours {
 	switch {
 	case m.BT709 && m.Limited:
 		return video709Colours

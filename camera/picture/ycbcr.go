@@ -2,10 +2,10 @@ package picture
 
 import "math"
 
-// colours converts Y'CbCr to RGB, in 16-bit fixed point.
-type colours struct {
-	black, gain                     int32 // of luma
-	redCr, greenCb, greenCr, blueCb int32
+// Colours converts Y'CbCr to RGB. All but Black are in 16-bit fixed point.
+type Colours struct {
+	Black, Gain                     int32 // of luma
+	RedCr, GreenCb, GreenCr, BlueCb int32
 }
 
 var (
@@ -17,31 +17,31 @@ var (
 
 // newColours takes the shares of red and blue in luma. In the limited range,
 // luma spans 16 to 235 and chroma 16 to 240.
-func newColours(red, blue float64, limited bool) *colours {
+func newColours(red, blue float64, limited bool) *Colours {
 	black, lumaGain, chromaGain := int32(0), 1.0, 1.0
 	if limited {
 		black, lumaGain, chromaGain = 16, 255.0/219, 255.0/224
 	}
 	fixed := func(v float64) int32 { return int32(math.Round(v * (1 << 16))) }
 	redCr, blueCb, green := 2*(1-red)*chromaGain, 2*(1-blue)*chromaGain, 1-red-blue
-	return &colours{
-		black: black, gain: fixed(lumaGain),
-		redCr: fixed(redCr), greenCb: fixed(blueCb * blue / green),
-		greenCr: fixed(redCr * red / green), blueCb: fixed(blueCb),
+	return &Colours{
+		Black: black, Gain: fixed(lumaGain),
+		RedCr: fixed(redCr), GreenCb: fixed(blueCb * blue / green),
+		GreenCr: fixed(redCr * red / green), BlueCb: fixed(blueCb),
 	}
 }
 
-func (c *colours) rgb(y, cb, cr byte) (r, g, b byte) {
-	l, u, v := (int32(y)-c.black)*c.gain+1<<15, int32(cb)-128, int32(cr)-128
-	return clamp8((l + c.redCr*v) >> 16), clamp8((l - c.greenCb*u - c.greenCr*v) >> 16), clamp8((l + c.blueCb*u) >> 16)
+func (c *Colours) rgb(y, cb, cr byte) (r, g, b byte) {
+	l, u, v := (int32(y)-c.Black)*c.Gain+1<<15, int32(cb)-128, int32(cr)-128
+	return clamp8((l + c.RedCr*v) >> 16), clamp8((l - c.GreenCb*u - c.GreenCr*v) >> 16), clamp8((l + c.BlueCb*u) >> 16)
 }
 
 // convert is rgb over a row, written out because rgb is too large to inline.
-func (c *colours) convert(dst []pixel, luma, cb, cr []byte) {
+func (c *Colours) convert(dst []pixel, luma, cb, cr []byte) {
 	luma, cb, cr = luma[:len(dst)], cb[:len(dst)], cr[:len(dst)]
 	for x := range dst {
-		l, u, v := (int32(luma[x])-c.black)*c.gain+1<<15, int32(cb[x])-128, int32(cr[x])-128
-		r, g, b := (l+c.redCr*v)>>16, (l-c.greenCb*u-c.greenCr*v)>>16, (l+c.blueCb*u)>>16
+		l, u, v := (int32(luma[x])-c.Black)*c.Gain+1<<15, int32(cb[x])-128, int32(cr[x])-128
+		r, g, b := (l+c.RedCr*v)>>16, (l-c.GreenCb*u-c.GreenCr*v)>>16, (l+c.BlueCb*u)>>16
 		if uint32(r|g|b) > 255 {
 			r, g, b = int32(clamp8(r)), int32(clamp8(g)), int32(clamp8(b))
 		}

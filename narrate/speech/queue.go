@@ -79,9 +79,6 @@ func (q *Queue) Failed() {
 	q.speaking = false
 }
 
-// Idle reports whether nothing is being said and nothing waits.
-func (q *Queue) Idle() bool { return !q.speaking && len(q.waiting) == 0 }
-
 func (q *Queue) saying(kind Kind) bool { return q.speaking && q.current.Kind == kind }
 
 func (u Utterance) isCaption() bool { return u.Kind == Short || u.Kind == Detailed }

@@ -109,7 +109,7 @@ func TestQueueKeepsItsPromisesInAnyOrder(t *testing.T) {
 			"failed": func(*rapid.T) { current = Utterance{}; q.Failed() },
 			"":       next,
 		})
-		for done(); !q.Idle(); done() {
+		for done(); q.speaking || len(q.waiting) > 0; done() {
 			next(t)
 		}
 		if !slices.Equal(heard, raised) {
