@@ -4,6 +4,7 @@ package cuda
 
 import (
 	"cmp"
+	_ "embed" // for the PTX
 	"errors"
 	"fmt"
 	"os"
