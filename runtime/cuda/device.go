@@ -15,7 +15,8 @@ import (
 // Device implements [device.Device] on a GPU. An op only adds launches to a
 // queue, and a wait hands the GPU the whole queue at once.
 type Device struct {
-	sealed
+	sealed //nolint:unused // It makes this a device.Device.
+
 	info     Info
 	tier     Tier
 	context  *driver.Context // nil once closed
@@ -35,7 +36,7 @@ type Device struct {
 }
 
 // sealed embeds the seal without exporting it.
-type sealed = seal.Seal
+type sealed = seal.Seal //nolint:unused // Device embeds it.
 
 var _ device.Device = (*Device)(nil)
 
