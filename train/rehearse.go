@@ -18,33 +18,23 @@ const rehearsalsEach, leastRehearsals, mostRehearsals = 5, 500, 3000
 
 // rehearse returns the captions that go with so many sentences.
 func (r *run) rehearse(ctx context.Context, sentences int) (captions []string, err error) {
-	dev, err := r.openDevice()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, dev.Close()) }()
-	describer, err := r.base.Load(dev, r.base.Source())
-	if err != nil {
-		return nil, err
-	}
-	free, err := decoder.Compile("free", r.base.Vocabulary)
-	if err != nil {
-		return nil, err
-	}
 	mind, err := newImagination(r.base, r.Seed)
 	if err != nil {
 		return nil, err
 	}
 	count := min(max(rehearsalsEach*sentences, leastRehearsals), mostRehearsals)
-	for i := range count {
-		found, err := describer.Describe(mind.picture(), free, decoder.Options{Beam: 1})
-		if err := errors.Join(err, ctx.Err()); err != nil {
-			return nil, err
+	err = r.withDescriber(&r.base.Model, r.base.Source(), func(d *model.Describer, free *decoder.Template) error {
+		for i := range count {
+			found, err := d.Describe(mind.picture(), free, decoder.Options{Beam: 1})
+			if err := errors.Join(err, ctx.Err()); err != nil {
+				return err
+			}
+			captions = append(captions, found[0].Text())
+			r.Progress("rehearsing", i+1, count)
 		}
-		captions = append(captions, found[0].Text())
-		r.Progress("rehearsing", i+1, count)
-	}
-	return captions, nil
+		return nil
+	})
+	return captions, err
 }
 
 // imagination makes up the embeddings of pictures.

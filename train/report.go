@@ -118,7 +118,7 @@ func (r *run) showPhotos() (shown []report.Sample, err error) {
 	if err := r.embedAgain(context.Background(), photos); err != nil {
 		return nil, err
 	}
-	err = r.withDescriber(func(d *model.Describer, free *decoder.Template) error {
+	err = r.withDescriber(r.model, r.weights(), func(d *model.Describer, free *decoder.Template) error {
 		for _, p := range photos {
 			found, err := d.Describe(p.embedding, free, decoder.Options{})
 			if err != nil {

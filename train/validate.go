@@ -6,6 +6,7 @@ import (
 
 	"github.com/jetcap/jetcap/decoder"
 	"github.com/jetcap/jetcap/internal/runtime/model"
+	"github.com/jetcap/jetcap/runtime/nn"
 	"github.com/jetcap/jetcap/train/score"
 )
 
@@ -26,7 +27,7 @@ func (r *run) validate(ctx context.Context) (v validation, err error) {
 	if err != nil {
 		return v, r.saveIfStopped(ctx, err)
 	}
-	err = r.withDescriber(func(d *model.Describer, free *decoder.Template) (err error) {
+	err = r.withDescriber(r.model, r.weights(), func(d *model.Describer, free *decoder.Template) (err error) {
 		if v.Scores, err = r.captionHeldOut(ctx, d, free); err != nil || v.CIDEr < r.state.BestCIDEr {
 			return err
 		}
@@ -58,10 +59,10 @@ func (r *run) expect(batch []sample) (mean float64, words int, err error) {
 	return mean, words, err
 }
 
-// withDescriber loads the decoder for captioning, on a device that lasts as long
+// withDescriber loads a decoder for captioning, on a device that lasts as long
 // as use does.
-func (r *run) withDescriber(use func(d *model.Describer, free *decoder.Template) error) (err error) {
-	free, err := decoder.Compile("free", r.model.Vocabulary)
+func (r *run) withDescriber(m *model.Model, source nn.Source, use func(d *model.Describer, free *decoder.Template) error) (err error) {
+	free, err := decoder.Compile("free", m.Vocabulary)
 	if err != nil {
 		return err
 	}
@@ -70,7 +71,7 @@ func (r *run) withDescriber(use func(d *model.Describer, free *decoder.Template)
 		return err
 	}
 	defer func() { err = errors.Join(err, dev.Close()) }()
-	describer, err := r.model.Load(dev, r.weights())
+	describer, err := m.Load(dev, source)
 	if err != nil {
 		return err
 	}
