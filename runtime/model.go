@@ -58,8 +58,10 @@ func ReadModel(path string) (*Model, error) {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
-	if err := file.Verify(); err != nil {
-		return nil, err
+	if path == "" {    // Open has verified any other.
+		if err := file.Verify(); err != nil {
+			return nil, err
+		}
 	}
 	m := &Model{
 		Name: file.Name(), Bytes: file.Size(), Precision: "float32", Bundle: encoder.In(file.File), Calibrated: file.Calibration != nil,
