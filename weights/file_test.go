@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
-	"strings"
 	"testing"
 
 	"github.com/cespare/xxhash/v2"
@@ -35,15 +34,6 @@ func check(t fataler, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-func wantError(t *testing.T, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) || strings.Contains(err.Error(), "\n") {
-			t.Errorf("got error %v, want one line with %q", err, part)
-		}
 	}
 }
 
@@ -101,9 +91,9 @@ func wantSample(t *testing.T, path string) {
 		}
 	}
 	_, err = f.Tensor("absent")
-	wantError(t, err, path, `no section "absent"`)
+	testenv.WantError(t, err, path, `no section "absent"`)
 	_, err = f.Tensor("note")
-	wantError(t, err, `"note" holds bytes`)
+	testenv.WantError(t, err, `"note" holds bytes`)
 }
 
 func TestTensorsRoundTrip(t *testing.T) {
@@ -149,16 +139,16 @@ func TestReadingChecksTheSection(t *testing.T) {
 	f, err := parseBytes(data)
 	check(t, err)
 	_, err = f.Bytes("note")
-	wantError(t, err, "m.jcm", `"note" fails its checksum`)
+	testenv.WantError(t, err, "m.jcm", `"note" fails its checksum`)
 	_, err = f.Tensor("bias")
-	wantError(t, err, `"bias" fails its checksum`)
+	testenv.WantError(t, err, `"bias" fails its checksum`)
 }
 
 func TestEveryTruncationIsRefused(t *testing.T) {
 	data := readFile(t, versionOne)
 	for n := 1; n < len(data); n++ {
 		_, err := parseBytes(data[:n])
-		wantError(t, err, "m.jcm", "truncated")
+		testenv.WantError(t, err, "m.jcm", "truncated")
 	}
 }
 
@@ -166,9 +156,9 @@ func TestWrongFilesAreNamed(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "m.jcm")
 	_, err := Open(path)
-	wantError(t, err, path, "no such file")
+	testenv.WantError(t, err, path, "no such file")
 	_, err = Open(dir)
-	wantError(t, err, dir, "folder")
+	testenv.WantError(t, err, dir, "folder")
 	for want, data := range map[string]string{
 		"empty":            "",
 		"git lfs pull":     "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n",
@@ -183,7 +173,7 @@ func TestWrongFilesAreNamed(t *testing.T) {
 	} {
 		check(t, os.WriteFile(path, []byte(data), 0o600))
 		_, err := Open(path)
-		wantError(t, err, path, want)
+		testenv.WantError(t, err, path, want)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/jetcap/jetcap/internal/testenv"
 	"github.com/jetcap/jetcap/quant"
 )
 
@@ -50,7 +51,7 @@ func TestOutputIsTheSameBytesEveryTime(t *testing.T) {
 	if !bytes.Equal(readFile(t, path), readFile(t, sampleOf(version))) {
 		t.Errorf("the output differs from %s; a change of layout needs a new version", sampleOf(version))
 	}
-	wantError(t, w.PutBytes("late", nil), "closed")
+	testenv.WantError(t, w.PutBytes("late", nil), "closed")
 }
 
 func TestFailureKeepsTheOldFile(t *testing.T) {
@@ -67,7 +68,7 @@ func TestFailureKeepsTheOldFile(t *testing.T) {
 		check(t, os.WriteFile(path, []byte("old"), 0o600))
 		w := startSample(t, path)
 		spoil(w)
-		wantError(t, w.Commit(), path, want)
+		testenv.WantError(t, w.Commit(), path, want)
 		if got := readFile(t, path); string(got) != "old" {
 			t.Errorf("%s: the file became %q", want, got)
 		}
@@ -78,9 +79,9 @@ func TestFailureKeepsTheOldFile(t *testing.T) {
 func TestCreateNamesABadPath(t *testing.T) {
 	dir := t.TempDir()
 	_, err := Create(dir)
-	wantError(t, err, dir, "folder")
+	testenv.WantError(t, err, dir, "folder")
 	_, err = Create(filepath.Join(dir, "absent", "m.jcm"))
-	wantError(t, err, "absent/m.jcm", "no such file")
+	testenv.WantError(t, err, "absent/m.jcm", "no such file")
 }
 
 func TestOnlyAKilledWritersFileIsRemoved(t *testing.T) {

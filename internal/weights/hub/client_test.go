@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/jetcap/jetcap/internal/testenv"
 )
 
 func TestPausesDoubleUnlessTheServerAsksForMore(t *testing.T) {
@@ -27,7 +29,7 @@ func TestPausesDoubleUnlessTheServerAsksForMore(t *testing.T) {
 		return time.After(0)
 	}
 	_, err := fetch(t.Context(), tower, Options{Logf: logTo(&log)}, hurried)
-	wantError(t, err, "keeps failing", "429")
+	testenv.WantError(t, err, "keeps failing", "429")
 	if got, want := fmt.Sprint(pauses), "[500ms 7s 2s 1m0s 8s 16s]"; got != want {
 		t.Errorf("paused for %s, want %s", got, want)
 	}
@@ -46,7 +48,7 @@ func TestAServerThatIgnoresRangesFinishesWhatAnotherBegan(t *testing.T) {
 			cancel()
 		}
 	}})
-	wantError(t, err, "canceled")
+	testenv.WantError(t, err, "canceled")
 
 	s := useHub(t, ignoreRanges)
 	var log strings.Builder
@@ -104,7 +106,7 @@ func TestAMispastedTokenIsNamedAndNotRepeated(t *testing.T) {
 	s := useHub(t, serveSample)
 	t.Setenv("HF_TOKEN", "hf_secret\nhf_secret")
 	_, err := Fetch(t.Context(), tower, Options{})
-	if wantError(t, err, "HF_TOKEN has"); strings.Contains(fmt.Sprint(err), "secret") {
+	if testenv.WantError(t, err, "HF_TOKEN has"); strings.Contains(fmt.Sprint(err), "secret") {
 		t.Errorf("the token is in %v", err)
 	}
 	wantRanges(t, s)

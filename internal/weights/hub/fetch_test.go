@@ -34,7 +34,7 @@ func TestFetchGetsOnlyTheTowerAndOnlyOnce(t *testing.T) {
 	check(t, mustFetch(t).Remove())
 	wantRanges(t, s, rangeOf(tower.Header, 0), rangeOf(tower.Weights, 0))
 	_, err = Fetch(t.Context(), tower, Options{})
-	wantError(t, err, "HF_HUB_OFFLINE", "jetcap pull", "--encoder DIR")
+	testenv.WantError(t, err, "HF_HUB_OFFLINE", "jetcap pull", "--encoder DIR")
 }
 
 func TestFetchOutlastsPoorServers(t *testing.T) {
@@ -88,7 +88,7 @@ func TestFailuresAreExplainedAndLeaveAUsableCache(t *testing.T) {
 			isolate(t)
 			useHub(t, handler)
 			_, err := fetch(t.Context(), tower, Options{}, quick)
-			wantError(t, err, tower.Name, want, "--encoder DIR")
+			testenv.WantError(t, err, tower.Name, want, "--encoder DIR")
 			useHub(t, serveSample)
 			mustFetch(t)
 		})
@@ -99,16 +99,16 @@ func TestWithoutANetworkFetchGivesUpEarly(t *testing.T) {
 	isolate(t)
 	s := useHub(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 	_, err := fetch(t.Context(), tower, Options{}, quick)
-	wantError(t, err, "cannot reach", "jetcap pull", "--encoder DIR")
+	testenv.WantError(t, err, "cannot reach", "jetcap pull", "--encoder DIR")
 	wantRanges(t, s, rangeOf(tower.Header, 0), rangeOf(tower.Header, 0))
 
 	useHub(t, func(_ http.ResponseWriter, r *http.Request) { hang(r) })
 	_, err = fetch(t.Context(), tower, Options{}, timing{connect: time.Second, stall: 50 * time.Millisecond, backoff: time.Hour, after: time.After})
-	wantError(t, err, "cannot reach", "silent")
+	testenv.WantError(t, err, "cannot reach", "silent")
 
 	t.Setenv("HF_ENDPOINT", "no scheme")
 	_, err = Fetch(t.Context(), tower, Options{})
-	wantError(t, err, "HF_ENDPOINT is not")
+	testenv.WantError(t, err, "HF_ENDPOINT is not")
 }
 
 func TestDamagedCacheIsFetchedAgain(t *testing.T) {
@@ -176,7 +176,7 @@ func TestOpenDir(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, tower.File)
 	_, err := OpenDir(dir, tower)
-	wantError(t, err, path, "no such file", tower.Repo)
+	testenv.WantError(t, err, path, "no such file", tower.Repo)
 	for want, data := range map[string][]byte{
 		"SHA-256":      damagedSample(),
 		"truncated":    sample[:1000],
@@ -184,7 +184,7 @@ func TestOpenDir(t *testing.T) {
 	} {
 		save(t, path, data)
 		_, err := OpenDir(dir, tower)
-		wantError(t, err, path, want)
+		testenv.WantError(t, err, path, want)
 	}
 	save(t, path, sample)
 	for _, name := range []string{dir, path} {

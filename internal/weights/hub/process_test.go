@@ -69,7 +69,7 @@ func TestASecondRunWaitsAndThenContinuesAKilledOne(t *testing.T) {
 	s := useHub(t, serveSample)
 	second := startChild(t, "waiting for another jetcap")
 	check(t, first.Process.Kill())
-	wantError(t, first.Wait(), "killed")
+	testenv.WantError(t, first.Wait(), "killed")
 	check(t, second.Wait())
 	mustFetch(t)
 	wantRanges(t, s, rangeOf(tower.Weights, partway))
@@ -82,7 +82,7 @@ func TestDownloadIsContinuedAfterAFullDisk(t *testing.T) {
 	t.Setenv("JETCAP_CACHE_DIR", dir)
 	for range 2 {
 		_, err := Fetch(t.Context(), tower, Options{})
-		wantError(t, err, "cannot write the cache", "no space left", "JETCAP_CACHE_DIR")
+		testenv.WantError(t, err, "cannot write the cache", "no space left", "JETCAP_CACHE_DIR")
 	}
 	makeRoom()
 	mustFetch(t)
