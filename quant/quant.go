@@ -11,14 +11,9 @@ import "math"
 // Block is the number of neighbouring activations that share a scale.
 const Block = 128
 
-// The largest magnitude of a quantized value.
-const (
-	// FullRange uses all of int8 but -128. Weights always have it.
-	FullRange = 127
-	// NarrowRange is for activations on processors that must add byte products
-	// in 16 bits: four of 255 × 32 cannot overflow them.
-	NarrowRange = 32
-)
+// FullRange is the largest magnitude of a quantized value: all of int8 but -128. Stored
+// weights always have it.
+const FullRange = 127
 
 // Matrix is a row-major int8 matrix. Row r stands for Scales[r] × its Values,
 // turned back by [Rotate].

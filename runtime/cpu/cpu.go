@@ -53,6 +53,7 @@ var _ device.Trainer = (*backend)(nil)
 type scratch struct {
 	int8Tile  kernel.Int8Tile
 	floatTile kernel.FloatTile
+	pairing   kernel.Pairing
 	edge      []float32 // a tile that hangs over the edge of its matrix
 	strip     []float32 // packed rows of a product's left factor
 	panels    []float32
@@ -86,7 +87,7 @@ func New(opts Options) (device.Trainer, error) {
 		return nil, err
 	}
 	d := &backend{
-		Device:  plain.New(set.Int8.Range),
+		Device:  plain.New(set.Int8.Range()),
 		kernels: set,
 		pool:    newPool(opts.Threads),
 		scratch: make([]scratch, opts.Threads),

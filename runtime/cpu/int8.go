@@ -17,10 +17,9 @@ type packedWeights struct {
 func (d *backend) NewWeights(w quant.Matrix) device.Weights {
 	k := &d.kernels.Int8
 	panels, size := kernel.Pieces(w.Rows, k.Cols), k.PanelBytes(w.Cols)
-	packed, scales := d.weights.take(panels*size), make([]float32, panels*k.Cols)
-	copy(scales, w.Scales)
+	packed := d.weights.take(panels * size)
 	d.each(panels, func(_ *scratch, p int) { k.Pack(packed[p*size:][:size], w, p) })
-	return device.Weights{Int8: &packedWeights{panels: packed, scales: scales}}
+	return device.Weights{Int8: &packedWeights{panels: packed, scales: k.Scales(w)}}
 }
 
 // product is the operands of a dense layer in int8.
@@ -68,19 +67,29 @@ func (d *backend) linearToInt8(op *device.Linear, p *product, out *quantized) {
 			count := min(end-first, tiles-first%tiles)
 			top, left := first%tiles*k.Rows, first/tiles*width
 			rows, cols := min(count*k.Rows, op.Dst.Rows-top), min(width, op.Dst.Cols-left)
-			part := grid{grow(&s.panels, rows*width), rows, cols, width, 1}
+			part := grid{grow(&s.panels, rows*cols), rows, cols, cols, 1}
 			d.multiplyInt8(s, p, part, top, left)
-			for r := range rows {
-				row := part.row(r)
-				if op.GELU {
-					d.kernels.GELU(row, row)
-				}
-				d.kernels.Rotate(row, row)
-				d.quantizeRow(out, top+r, left/quant.Block, row)
-			}
+			d.quantizeColumns(out, part, top, left, op.GELU)
 			first += count
 		}
 	})
+}
+
+// quantizeColumns rounds part of a matrix, whose rows are whole blocks with no gaps between
+// them, into its place in q. It takes a few rows at a time, which stay in the first cache.
+func (d *backend) quantizeColumns(q *quantized, part grid, top, left int, gelu bool) {
+	const step = 8
+	for from := 0; from < part.rows; from += step {
+		end := min(from+step, part.rows)
+		values := part.values[from*part.cols : end*part.cols]
+		if gelu {
+			d.kernels.GELU(values, values)
+		}
+		d.kernels.Rotate(values, values)
+		for r := from; r < end; r++ {
+			d.quantizeRow(q, top+r, left/quant.Block, part.row(r))
+		}
+	}
 }
 
 func leastMultiple(a, b int) int {
@@ -97,33 +106,36 @@ func (d *backend) multiplyInt8(s *scratch, p *product, dst grid, top, left int) 
 	k, t := &d.kernels.Int8, &s.int8Tile
 	panels, size := p.w.panels, k.PanelBytes(p.x.across*quant.Block)
 	blocks, strands := p.x.blocks[top*p.x.across:], p.x.strands[top*p.x.across:]
-	bias := grow(&s.values, k.Cols)
+	bias, whole := grow(&s.values, k.Cols), dst.rows/k.Rows
 	for c := 0; c < dst.cols; c += k.Cols {
 		clear(bias)
 		if p.bias != nil {
 			copy(bias, p.bias[left+c:])
 		}
 		at := (left + c) / k.Cols * size
-		*t = kernel.Int8Tile{Blocks: p.x.across, W: &panels[at], Scales: &p.w.scales[left+c], Bias: &bias[0], Accumulate: p.accumulate}
-		ahead, last := at+size, min(at+2*size, len(panels)-1)
-		for r := 0; r < dst.rows; r += k.Rows {
-			t.A, t.Strands, t.Prefetch = &blocks[r*t.Blocks], &strands[r*t.Blocks], &panels[min(ahead, last)]
-			ahead += t.Blocks * kernel.PrefetchBytes
-			switch rest := dst.rows - r; {
-			case c+k.Cols > dst.cols, rest < k.Rows && (rest > 2 || k.RunRow == nil):
-				s.atEdge(&dst, r, c, k.Rows, k.Cols, p.accumulate, func(tile *float32) {
-					t.Dst, t.Stride = tile, k.Cols
-					k.Run(t)
-				})
-			case rest < k.Rows:
+		*t = kernel.Int8Tile{
+			Blocks: p.x.across, W: &panels[at], Scales: &p.w.scales[left+c], Bias: &bias[0], Accumulate: p.accumulate,
+			Prefetch: &panels[min(at+size, len(panels)-1)], PrefetchStep: size / (max(whole, 1) * p.x.across),
+		}
+		r := 0
+		if whole > 0 && c+k.Cols <= dst.cols {
+			t.A, t.Strands, t.Tiles, t.Dst, t.Stride = &blocks[0], &strands[0], whole, &dst.values[c], dst.rowStep
+			k.Run(t)
+			r, t.PrefetchStep = whole*k.Rows, 0
+		}
+		for t.Tiles = 1; r < dst.rows; r += k.Rows {
+			first := r * t.Blocks
+			if rest := dst.rows - r; rest <= 2 && k.RunRow != nil && c+k.Cols <= dst.cols {
 				for i := range rest {
-					t.A, t.Dst = &blocks[r*t.Blocks+i], &dst.values[(r+i)*dst.rowStep+c]
+					t.A, t.Strands, t.Dst = &blocks[first+i], &strands[first+i], &dst.values[(r+i)*dst.rowStep+c]
 					k.RunRow(t)
 				}
-			default:
-				t.Dst, t.Stride = &dst.values[r*dst.rowStep+c], dst.rowStep
-				k.Run(t)
+				continue
 			}
+			s.atEdge(&dst, r, c, k.Rows, k.Cols, p.accumulate, func(tile *float32) {
+				t.A, t.Strands, t.Dst, t.Stride = &blocks[first], &strands[first], tile, k.Cols
+				k.Run(t)
+			})
 		}
 	}
 }

@@ -51,7 +51,7 @@ func (d *backend) propose(s *scratch, op *device.Proposal, b int) []device.Candi
 
 // keepBest adds the best of a group's words to a list of at most k. Few runs of words hold one.
 func (d *backend) keepBest(best []device.Candidate, k int, chances []float32, group int) []device.Candidate {
-	const run = 8 * kernel.Lanes
+	const run = 4 * kernel.Lanes
 	var least float32
 	for from := 0; from < len(chances); from += run {
 		part := chances[from:min(from+run, len(chances))]

@@ -45,18 +45,18 @@ func (d *backend) packAndMultiply(dst, a, b grid, scale float32, accumulate bool
 			count := min(end-first, tiles-first%tiles, blockTiles)
 			top, left := first%tiles*k.Rows, first/tiles*width
 			rows, cols := min(count*k.Rows, dst.rows-top), min(width, dst.cols-left)
-			d.multiply(s, dst.window(top, left, rows, cols), a.window(top, 0, rows, a.cols), packed[left*b.rows:], scale, accumulate)
+			s.multiply(k, dst.window(top, left, rows, cols), a.window(top, 0, rows, a.cols), packed[left*b.rows:], scale, accumulate)
 			first += count
 		}
 	})
 }
 
 // multiply sets or adds to dst the product of a and packed panels, on one thread.
-func (d *backend) multiply(s *scratch, dst, a grid, packed []float32, scale float32, accumulate bool) {
-	k, t := &d.kernels.Float, &s.floatTile
+func (s *scratch) multiply(k *kernel.FloatKernel, dst, a grid, packed []float32, scale float32, accumulate bool) {
+	t := &s.floatTile
 	whole := a.rows / k.Rows * k.Rows
 	if a.colStep == 1 && 0 < whole && whole < a.rows { // so that only the last rows are copied
-		d.multiply(s, dst.window(whole, 0, a.rows-whole, dst.cols), a.window(whole, 0, a.rows-whole, a.cols), packed, scale, accumulate)
+		s.multiply(k, dst.window(whole, 0, a.rows-whole, dst.cols), a.window(whole, 0, a.rows-whole, a.cols), packed, scale, accumulate)
 		dst.rows, a.rows = whole, whole
 	}
 	for from := 0; from < a.cols; from += blockDepth {
@@ -67,15 +67,15 @@ func (d *backend) multiply(s *scratch, dst, a grid, packed []float32, scale floa
 		}
 		for left := 0; left < dst.cols; left += k.Cols {
 			t.B = &packed[left*a.cols+from*k.Cols]
-			for top := 0; top < dst.rows; top += k.Rows {
-				t.A = &strip.values[top*strip.rowStep]
-				if left+k.Cols <= dst.cols && top+k.Rows <= dst.rows {
-					t.Dst, t.Stride = &dst.values[top*dst.rowStep+left], dst.rowStep
-					k.Run(t)
-					continue
-				}
+			top := 0
+			if whole > 0 && left+k.Cols <= dst.cols {
+				t.A, t.Tiles, t.Dst, t.Stride = &strip.values[0], whole/k.Rows, &dst.values[left], dst.rowStep
+				k.Run(t)
+				top = whole
+			}
+			for ; top < dst.rows; top += k.Rows {
 				s.atEdge(&dst, top, left, k.Rows, k.Cols, t.Accumulate, func(tile *float32) {
-					t.Dst, t.Stride = tile, k.Cols
+					t.A, t.Tiles, t.Dst, t.Stride = &strip.values[top*strip.rowStep], 1, tile, k.Cols
 					k.Run(t)
 				})
 			}

@@ -68,6 +68,6 @@ func (d *backend) quantize(x device.Matrix, norm device.Norm) quantized {
 func (d *backend) quantizeRow(q *quantized, r, block int, values []float32) {
 	k := &d.kernels.Int8
 	first := (r/k.Rows*q.across+block)*k.Rows + r%k.Rows
-	d.kernels.Quantize(q.blocks[first:], k.Rows, values, k.Range)
+	d.kernels.Quantize(q.blocks[first:], k.Rows, values, k.Range())
 	k.Survey(q.strands[first:], q.blocks[first:], kernel.Pieces(len(values), quant.Block), k.Rows)
 }

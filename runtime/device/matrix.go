@@ -25,7 +25,7 @@ const (
 	// Int8Blocks is read whole, as the X of a Linear with int8 weights and no norm. That
 	// would quantize it in the same way, so no result changes.
 	Int8Blocks
-	// HalfHeads is rounded to float16, and read as the Q, K and V of an [Attention] whose
+	// HalfHeads is rounded to 16 bits, and read as the Q, K and V of an [Attention] whose
 	// heads are [HalfHeadWidth] wide. Its weights may be rounded too.
 	HalfHeads
 )

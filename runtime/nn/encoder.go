@@ -202,7 +202,7 @@ func (p *pass) embed(dst, patches device.Matrix, img image.Image) error {
 }
 
 // forward runs a block that merges no tokens. Only attention reads its Q, K and V, so a
-// device may keep them in float16.
+// device may round them to 16 bits.
 func (p *pass) forward(b *block, a activations) {
 	if b.qkv.quantized() && p.config.Width == p.config.Heads*device.HalfHeadWidth {
 		a.qkv = a.qkv.As(device.HalfHeads)

@@ -62,7 +62,10 @@ func (Device) NewIndices(n int) device.Indices {
 }
 
 // NewWeights implements [device.Device].
-func (Device) NewWeights(w quant.Matrix) device.Weights {
+func (d Device) NewWeights(w quant.Matrix) device.Weights {
+	if d.activationRange == quant.NarrowRange {
+		w = w.Narrow()
+	}
 	w.Values, w.Scales = slices.Clone(w.Values), slices.Clone(w.Scales)
 	return device.Weights{Int8: &w}
 }

@@ -20,6 +20,9 @@ func (s *Set) Check() error {
 	if err := s.checkFloat(random); err != nil {
 		return err
 	}
+	if err := s.checkInt16(random); err != nil {
+		return err
+	}
 	return s.checkVector(random)
 }
 
@@ -30,14 +33,14 @@ func (s *Set) checkInt8(random *rand.Rand) error {
 	k := &s.Int8
 	w := quant.QuantizeRows(noise(random, k.Cols*depth), k.Cols, depth)
 	copy(w.Values, slices.Repeat([]int8{quant.FullRange}, quant.Block))
-	a := make([]Block, blocks*k.Rows)
+	a, packed := make([]Block, blocks*k.Rows), k.packed(w)
 	want := make([]float32, k.Rows*k.Cols)
 	for i := range a {
 		x := noise(random, quant.Block)
 		if i == 0 {
 			x = slices.Repeat([]float32{-1}, quant.Block)
 		}
-		limit := k.Range
+		limit := k.Range()
 		if i >= k.Rows {
 			limit /= 2 // so that the second block is added in 16 bits, by a kernel that can
 		}
@@ -49,7 +52,7 @@ func (s *Set) checkInt8(random *rand.Rand) error {
 		}
 		a[i].Scale = 1
 		for c := range k.Cols {
-			want[i%k.Rows*k.Cols+c] += float32(quant.Dot(plain.Values[:], w.Values[c*depth+i/k.Rows*quant.Block:]))
+			want[i%k.Rows*k.Cols+c] += float32(quant.Dot(plain.Values[:], packed.Values[c*depth+i/k.Rows*quant.Block:]))
 		}
 	}
 	strands := make([]Strands, len(a))
@@ -58,7 +61,7 @@ func (s *Set) checkInt8(random *rand.Rand) error {
 	k.Pack(panel, w, 0)
 	ones, zeros := slices.Repeat([]float32{1}, k.Cols), make([]float32, k.Cols)
 	tile := Int8Tile{
-		A: &a[0], Strands: &strands[0], Blocks: blocks, W: &panel[0], Prefetch: &panel[0],
+		A: &a[0], Strands: &strands[0], Tiles: 1, Blocks: blocks, W: &panel[0], Prefetch: &panel[0],
 		Scales: &ones[0], Bias: &zeros[0], Dst: &got[0], Stride: k.Cols,
 	}
 	k.Run(&tile)
@@ -71,6 +74,14 @@ func (s *Set) checkInt8(random *rand.Rand) error {
 	return s.compare("int8 row", got, want[:k.Cols], 0)
 }
 
+// packed returns the weights that a panel of w stands for.
+func (k *Int8Kernel) packed(w quant.Matrix) quant.Matrix {
+	if k.Winograd != nil {
+		return w.Narrow()
+	}
+	return w
+}
+
 func (s *Set) checkFloat(random *rand.Rand) error {
 	const depth = 11
 	k := &s.Float
@@ -80,10 +91,41 @@ func (s *Set) checkFloat(random *rand.Rand) error {
 		addScaledGo(want[i/depth*k.Cols:][:k.Cols], b[i%depth*k.Cols:], v/2)
 	}
 	k.Run(&FloatTile{
-		A: &a[0], RowStep: depth, DepthStep: 1, B: &b[0], Depth: depth,
+		A: &a[0], RowStep: depth, DepthStep: 1, B: &b[0], Tiles: 1, Depth: depth,
 		Dst: &got[0], Stride: k.Cols, Scale: 0.5, Accumulate: true,
 	})
 	return s.compare("float GEMM", got, want, tolerance)
+}
+
+// checkInt16 multiplies whole numbers, and wants the exact sums.
+func (s *Set) checkInt16(random *rand.Rand) error {
+	const depth, limit = Lanes, 500 // in words; a float32 holds any sum
+	k := s.Int16
+	if k == nil {
+		return nil
+	}
+	// Each factor is its words' low values, and then their high ones.
+	factor := func(rows, cols int) (values, words []float32) {
+		values, words = make([]float32, 2*rows*cols), make([]float32, rows*cols)
+		for i := range values {
+			values[i] = float32(random.IntN(2*limit) - limit + 1)
+		}
+		values[cols-1] = -limit
+		k.Pair(&Pairing{Dst: &words[0], Low: &values[0], High: &values[rows*cols], DstStride: cols, Stride: cols, Rows: rows, Cols: cols, Scale: 1})
+		return values, words
+	}
+	a, aWords := factor(k.Rows, depth)
+	b, bWords := factor(depth, k.Cols)
+	if err := s.compare("magnitude", []float32{k.Magnitude(&b[0], k.Cols, depth, k.Cols)}, []float32{limit}, 0); err != nil {
+		return err
+	}
+	got, want := make([]float32, k.Rows*k.Cols), make([]float32, k.Rows*k.Cols)
+	for i, v := range a {
+		half, r := i/len(aWords), i%len(aWords)/depth
+		addScaledGo(want[r*k.Cols:][:k.Cols], b[(half*depth+i%depth)*k.Cols:], v)
+	}
+	k.Run(&FloatTile{A: &aWords[0], RowStep: depth, DepthStep: 1, B: &bWords[0], Tiles: 1, Depth: depth, Dst: &got[0], Stride: k.Cols, Scale: 1})
+	return s.compare("int16 GEMM", got, want, 0)
 }
 
 // vectorCases each leave their result in out, which starts as noise like x and y.

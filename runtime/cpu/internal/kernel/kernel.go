@@ -1,6 +1,6 @@
 // Package kernel holds the innermost loops of the CPU device, once in Go and
-// once in assembly for each instruction set. Nothing here knows of threads,
-// edges or whole matrices.
+// once in assembly for each instruction set, which the program in ../gen writes.
+// Nothing here knows of threads, edges or whole matrices.
 package kernel
 
 import "github.com/jetcap/jetcap/quant"
@@ -10,6 +10,7 @@ type Set struct {
 	Name  string
 	Int8  Int8Kernel
 	Float FloatKernel
+	Int16 *Int16Kernel // may be nil
 	vector
 }
 
@@ -35,22 +36,22 @@ type Int8Kernel struct {
 	Group int
 	// Unsigned kernels want each weight plus 128.
 	Unsigned bool
-	// Range is the largest activation that the kernel multiplies exactly.
-	Range int
-	Run   func(*Int8Tile)
-	// RunRow, if not nil, works out the one row whose first block is at A, to the same
-	// bits as Run. It spares a search of five beams a second tile.
+	Run      func(*Int8Tile)
+	// RunRow, if not nil, works out the one row of one tile whose first block is at A, to the
+	// same bits as Run. It spares a search of five beams a second tile.
 	RunRow func(*Int8Tile)
-	// Short is nil unless the kernel adds in 16 bits where it can.
-	Short *ShortSums
+	// Winograd is nil unless the kernel works that way.
+	Winograd *Winograd
 }
 
-// Int8Tile is the operands of one call of an [Int8Kernel]:
+// Int8Tile is the operands of one call of an [Int8Kernel], which works out some tiles, one
+// below another:
 //
 //	Dst[r, c] (+)= Bias[c] + Scales[c] × Σ_blocks A.Scale × (A.Values · W[c])
 type Int8Tile struct {
-	A          *Block   // [Blocks][Rows]
-	Strands    *Strands // of each block of A, for a kernel with [ShortSums]
+	A          *Block   // [Tiles][Blocks][Rows]
+	Strands    *Strands // of each block of A, for a kernel with [Winograd]
+	Tiles      int      // at least 1
 	Blocks     int      // at least 1
 	W          *byte    // the panel
 	Scales     *float32
@@ -58,13 +59,11 @@ type Int8Tile struct {
 	Dst        *float32
 	Stride     int // of Dst, in values
 	Accumulate bool
-	// Prefetch points at weights that are needed soon. A kernel may ask the
-	// cache for PrefetchBytes of them in each block, past their end too.
-	Prefetch *byte
+	// Prefetch points at weights that are needed soon. In each block, a kernel may ask the
+	// cache for a few lines there, past their end too, and go PrefetchStep bytes on.
+	Prefetch     *byte
+	PrefetchStep int
 }
-
-// PrefetchBytes is explained at [Int8Tile].
-const PrefetchBytes = 128
 
 // FloatKernel multiplies Rows rows of A by a panel of Cols columns of B.
 type FloatKernel struct {
@@ -72,14 +71,15 @@ type FloatKernel struct {
 	Run        func(*FloatTile)
 }
 
-// FloatTile is the operands of one call of a [FloatKernel]:
+// FloatTile is the operands of one call of a [FloatKernel], which works out some tiles, one
+// below another:
 //
 //	Dst[r, c] (+)= Scale × Σ_k A[r×RowStep + k×DepthStep] × B[k×Cols + c]
 type FloatTile struct {
 	A                  *float32
 	RowStep, DepthStep int // in values
 	B                  *float32
-	Depth              int // at least 1
+	Tiles, Depth       int // at least 1
 	Dst                *float32
 	Stride             int // of Dst, in values
 	Scale              float32

@@ -1,10 +1,6 @@
 package kernel
 
-import (
-	"golang.org/x/sys/cpu"
-
-	"github.com/jetcap/jetcap/quant"
-)
+import "golang.org/x/sys/cpu"
 
 func native() []*Set {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
@@ -18,42 +14,19 @@ func native() []*Set {
 
 var avx512VNNI = &Set{
 	Name:   "avx512-vnni",
-	Int8:   Int8Kernel{Rows: 7, Cols: 32, Group: 4, Unsigned: true, Range: quant.FullRange, Run: int8TileVNNI},
+	Int8:   Int8Kernel{Rows: 7, Cols: 32, Group: 4, Unsigned: true, Run: int8TileAVX512},
 	Float:  FloatKernel{Rows: 7, Cols: 32, Run: floatTileAVX512},
-	vector: avx2.vector,
+	Int16:  &Int16Kernel{FloatKernel{Rows: 7, Cols: 32, Run: int16TileAVX512}, magnitudeAVX512, pairAVX512},
+	vector: vectorAVX512(&avx2.vector),
 }
 
 var avx2 = &Set{
 	Name: "avx2",
 	Int8: Int8Kernel{
-		Rows: 4, Cols: 16, Group: 4, Unsigned: true, Range: quant.NarrowRange, Run: int8TileAVX2,
-		RunRow: int8RowAVX2, Short: &ShortSums{surveyBlocksAVX2, surveyPanelAVX2},
+		Rows: 4, Cols: 16, Group: 4, Run: int8TileAVX2, RunRow: int8RowAVX2,
+		Winograd: &Winograd{surveyBlocksAVX2, preparePanelAVX2},
 	},
-	Float: FloatKernel{Rows: 6, Cols: 16, Run: floatTileAVX2},
-	vector: vector{
-		dot: dotAVX2, addScaled: addScaledAVX2, multiply: multiplyAVX2, scale: scaleAVX2,
-		peak: peakAVX2, exp: expAVX2, gelu: geluAVX2, geluBackward: geluBackwardAVX2,
-		normalize: normalizeAVX2, adam: adamAVX2, rotate: rotateAVX2, quantize: quantizeAVX2, transpose: transposeAVX2,
-	},
+	Float:  FloatKernel{Rows: 6, Cols: 16, Run: floatTileAVX2},
+	Int16:  &Int16Kernel{FloatKernel{Rows: 4, Cols: 16, Run: int16TileAVX2}, magnitudeAVX2, pairAVX2},
+	vector: vectorAVX2(&Portable.vector),
 }
-
-func int8TileVNNI(t *Int8Tile)
-func floatTileAVX512(t *FloatTile)
-func int8TileAVX2(t *Int8Tile)
-func int8RowAVX2(t *Int8Tile)
-func surveyBlocksAVX2(dst *Strands, first *Block, n, stride int)
-func surveyPanelAVX2(panel *byte, blocks int, squares *int32)
-func floatTileAVX2(t *FloatTile)
-func dotAVX2(a, b []float32) float32
-func addScaledAVX2(dst, x []float32, scale float32)
-func multiplyAVX2(dst, x []float32)
-func scaleAVX2(x []float32, scale float32)
-func peakAVX2(x []float32) float32
-func expAVX2(x []float32, shift, scale float32) float32
-func geluAVX2(dst, x []float32)
-func geluBackwardAVX2(grad, x []float32)
-func normalizeAVX2(dst, x, gain, bias []float32, eps float32)
-func adamAVX2(w, g, m, v []float32, step *AdamStep)
-func rotateAVX2(dst, x []float32)
-func transposeAVX2(dst *float32, dstStride int, src *float32, srcStride, n int)
-func quantizeAVX2(x []float32, dst *Block, stride int, limit float32)

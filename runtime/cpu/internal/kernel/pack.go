@@ -25,8 +25,8 @@ func Pieces(n, size int) int { return (n + size - 1) / size }
 func (k *Int8Kernel) PanelBytes(depth int) int {
 	blocks := Pieces(depth, quant.Block)
 	size := blocks * quant.Block * k.Cols
-	if k.Short != nil {
-		size += Pieces(4*blocks, cacheLine) * cacheLine
+	if k.Winograd != nil {
+		size += Pieces(panelStrandsBytes*blocks, cacheLine) * cacheLine
 	}
 	return size
 }
@@ -51,9 +51,19 @@ func (k *Int8Kernel) Pack(dst []byte, w quant.Matrix, p int) {
 			words[i] ^= 0x8080808080808080
 		}
 	}
-	if k.Short != nil {
-		k.Short.surveyPanel(&dst[0], blocks, (*int32)(unsafe.Pointer(&dst[size])))
+	if k.Winograd != nil {
+		k.Winograd.prepare(dst, size, blocks)
 	}
+}
+
+// Scales returns those of w's rows once it is packed, with zeros up to whole panels.
+func (k *Int8Kernel) Scales(w quant.Matrix) []float32 {
+	if k.Winograd != nil {
+		w.Scales = quant.NarrowScales(w.Scales)
+	}
+	scales := make([]float32, Pieces(w.Rows, k.Cols)*k.Cols)
+	copy(scales, w.Scales)
+	return scales
 }
 
 // spread copies src to dst in groups that start step bytes apart.

@@ -14,25 +14,26 @@ const portableRows, portableCols = 2, 4
 // Portable is the kernels in Go, which run anywhere and define the others.
 var Portable = &Set{
 	Name:  "go",
-	Int8:  Int8Kernel{Rows: portableRows, Cols: portableCols, Group: quant.Block, Range: quant.FullRange, Run: int8TileGo},
+	Int8:  Int8Kernel{Rows: portableRows, Cols: portableCols, Group: quant.Block, Run: int8TileGo},
 	Float: FloatKernel{Rows: portableRows, Cols: portableCols, Run: floatTileGo},
 	vector: vector{
-		dot: dotGo, addScaled: addScaledGo, multiply: multiplyGo, scale: scaleGo,
+		lanes: 1, dot: dotGo, addScaled: addScaledGo, multiply: multiplyGo, scale: scaleGo,
 		peak: slices.Max[[]float32], exp: expGo, gelu: geluGo, geluBackward: geluBackwardGo,
 		normalize: normalizeGo, adam: adamGo, rotate: quant.Rotate, quantize: quantizeGo, transpose: transposeGo,
 	},
 }
 
 func int8TileGo(t *Int8Tile) {
-	a := unsafe.Slice(t.A, t.Blocks*portableRows)
+	rows := t.Tiles * portableRows
+	a := unsafe.Slice(t.A, t.Blocks*rows)
 	w := unsafe.Slice((*int8)(unsafe.Pointer(t.W)), t.Blocks*portableCols*quant.Block)
 	scales, bias := unsafe.Slice(t.Scales, portableCols), unsafe.Slice(t.Bias, portableCols)
-	dst := unsafe.Slice(t.Dst, (portableRows-1)*t.Stride+portableCols)
-	for r := range portableRows {
+	dst := unsafe.Slice(t.Dst, (rows-1)*t.Stride+portableCols)
+	for r := range rows {
 		for c := range portableCols {
 			var sum float32
 			for b := range t.Blocks {
-				block := &a[b*portableRows+r]
+				block := &a[(r/portableRows*t.Blocks+b)*portableRows+r%portableRows]
 				sum += block.Scale * float32(quant.Dot(block.Values[:], w[(b*portableCols+c)*quant.Block:]))
 			}
 			store(&dst[r*t.Stride+c], sum*scales[c]+bias[c], t.Accumulate)
@@ -41,10 +42,11 @@ func int8TileGo(t *Int8Tile) {
 }
 
 func floatTileGo(t *FloatTile) {
-	a := unsafe.Slice(t.A, (portableRows-1)*t.RowStep+(t.Depth-1)*t.DepthStep+1)
+	rows := t.Tiles * portableRows
+	a := unsafe.Slice(t.A, (rows-1)*t.RowStep+(t.Depth-1)*t.DepthStep+1)
 	b := unsafe.Slice((*[portableCols]float32)(unsafe.Pointer(t.B)), t.Depth)
-	dst := unsafe.Slice(t.Dst, (portableRows-1)*t.Stride+portableCols)
-	for r := range portableRows {
+	dst := unsafe.Slice(t.Dst, (rows-1)*t.Stride+portableCols)
+	for r := range rows {
 		var s0, s1, s2, s3 float32
 		for k := range b {
 			v := a[r*t.RowStep+k*t.DepthStep]
@@ -92,7 +94,6 @@ func scaleGo(x []float32, scale float32) {
 // so that a mask stays exact and a softmax holds no slow, denormal numbers.
 const expFloor = -64
 
-// expGo replaces x by exp(scale × (x − shift)), at most 1, and returns its sum.
 func expGo(x []float32, shift, scale float32) (sum float32) {
 	for i, v := range x {
 		x[i] = 0
@@ -128,17 +129,17 @@ func geluBackwardGo(grad, x []float32) {
 	}
 }
 
-func normalizeGo(dst, x, gain, bias []float32, eps float32) {
+func normalizeGo(dst, x, gain, bias []float32, count, eps float32) {
 	x = x[:len(dst)]
 	var mean, variance float32
 	for _, v := range x {
 		mean += v
 	}
-	mean /= float32(len(x))
+	mean /= count
 	for _, v := range x {
 		variance += (v - mean) * (v - mean)
 	}
-	inverse := 1 / sqrt(variance/float32(len(x))+eps)
+	inverse := 1 / sqrt(variance/count+eps)
 	for i, v := range x {
 		dst[i] = (v-mean)*inverse*gain[i] + bias[i]
 	}

@@ -2,13 +2,16 @@ package kernel
 
 import "github.com/jetcap/jetcap/quant"
 
-// Lanes divides the length of every slice that a vector kernel is given. The
-// methods below hand what is left over to the portable kernels.
-const Lanes = 8
+// Lanes is a whole number of every set's vectors.
+const Lanes = 16
 
-// vector is the element-wise kernels. The length of the first slice counts, and
-// may be zero unless a comment says otherwise.
+// vector is the element-wise kernels. They take whole vectors. The length of the first
+// slice counts, and may be zero unless a comment says otherwise.
 type vector struct {
+	lanes int
+	// narrower takes the values that are left over. The portable kernels leave none.
+	narrower *vector
+
 	dot          func(a, b []float32) float32
 	addScaled    func(dst, x []float32, scale float32)
 	multiply     func(dst, x []float32)
@@ -17,10 +20,10 @@ type vector struct {
 	exp          func(x []float32, shift, scale float32) float32
 	gelu         func(dst, x []float32)
 	geluBackward func(grad, x []float32)
-	normalize    func(dst, x, gain, bias []float32, eps float32) // never empty
+	normalize    func(dst, x, gain, bias []float32, count, eps float32) // count is the length
 	adam         func(w, g, m, v []float32, step *AdamStep)
 	rotate       func(dst, x []float32) // whole runs of quant.Turn
-	// transpose turns four rows of n values, at least one vector, into n rows of four.
+	// transpose turns four rows of n values into n rows of four.
 	transpose func(dst *float32, dstStride int, src *float32, srcStride, n int)
 	// quantize takes whole blocks, at least one, and writes every stride-th
 	// Block from dst on.
@@ -34,77 +37,106 @@ type AdamStep struct {
 	Beta1, Gain1, Beta2, Gain2, Keep, Rate, Eps float32
 }
 
-func whole(x []float32) int { return len(x) &^ (Lanes - 1) }
+func (k *vector) whole(x []float32) int { return len(x) & -k.lanes }
 
 // Dot returns the inner product of a and b.
 func (k *vector) Dot(a, b []float32) float32 {
-	n := whole(a)
-	return k.dot(a[:n], b[:n]) + dotGo(a[n:], b[n:])
+	n := k.whole(a)
+	sum := k.dot(a[:n], b[:n])
+	if n < len(a) {
+		sum += k.narrower.Dot(a[n:], b[n:])
+	}
+	return sum
 }
 
 // AddScaled adds scale × x to dst.
 func (k *vector) AddScaled(dst, x []float32, scale float32) {
-	n := whole(dst)
+	n := k.whole(dst)
 	k.addScaled(dst[:n], x[:n], scale)
-	addScaledGo(dst[n:], x[n:], scale)
+	if n < len(dst) {
+		k.narrower.AddScaled(dst[n:], x[n:], scale)
+	}
 }
 
 // Multiply multiplies dst by x, value by value.
 func (k *vector) Multiply(dst, x []float32) {
-	n := whole(dst)
+	n := k.whole(dst)
 	k.multiply(dst[:n], x[:n])
-	multiplyGo(dst[n:], x[n:])
+	if n < len(dst) {
+		k.narrower.Multiply(dst[n:], x[n:])
+	}
+}
+
+// Scale multiplies x by a number.
+func (k *vector) Scale(x []float32, scale float32) {
+	n := k.whole(x)
+	k.scale(x[:n], scale)
+	if n < len(x) {
+		k.narrower.Scale(x[n:], scale)
+	}
 }
 
 // Peak returns the largest value of x, which is not empty.
 func (k *vector) Peak(x []float32) float32 {
-	n, peak := whole(x), x[0]
-	if n > 0 {
-		peak = k.peak(x[:n])
+	switch n := k.whole(x); n {
+	case len(x):
+		return k.peak(x)
+	case 0:
+		return k.narrower.Peak(x)
+	default:
+		return max(k.peak(x[:n]), k.narrower.Peak(x[n:]))
 	}
-	for _, v := range x[n:] {
-		peak = max(peak, v)
-	}
-	return peak
 }
 
-// Softmax replaces x, which is not empty, by softmax(scale × x) for a positive
-// scale. What would be under e^[expFloor] of the largest value is zero.
-func (k *vector) Softmax(x []float32, scale float32) {
-	n, peak := whole(x), k.Peak(x)
-	inverse := 1 / (k.exp(x[:n], peak, scale) + expGo(x[n:], peak, scale))
-	k.scale(x[:n], inverse)
-	scaleGo(x[n:], inverse)
+// Exp replaces x by exp(scale × (x − shift)), which must be at most 1, and returns its sum.
+// What would be under e^[expFloor] is zero.
+func (k *vector) Exp(x []float32, shift, scale float32) float32 {
+	n := k.whole(x)
+	sum := k.exp(x[:n], shift, scale)
+	if n < len(x) {
+		sum += k.narrower.Exp(x[n:], shift, scale)
+	}
+	return sum
 }
+
+// Softmax replaces x, which is not empty, by softmax(scale × x) for a positive scale.
+func (k *vector) Softmax(x []float32, scale float32) { k.Scale(x, 1/k.Exp(x, k.Peak(x), scale)) }
 
 // GELU sets dst to the tanh GELU of x, which may be dst.
 func (k *vector) GELU(dst, x []float32) {
-	n := whole(dst)
+	n := k.whole(dst)
 	k.gelu(dst[:n], x[:n])
-	geluGo(dst[n:], x[n:])
+	if n < len(dst) {
+		k.narrower.GELU(dst[n:], x[n:])
+	}
 }
 
 // GELUBackward multiplies grad by the slope of GELU at x.
 func (k *vector) GELUBackward(grad, x []float32) {
-	n := whole(grad)
+	n := k.whole(grad)
 	k.geluBackward(grad[:n], x[:n])
-	geluBackwardGo(grad[n:], x[n:])
+	if n < len(grad) {
+		k.narrower.GELUBackward(grad[n:], x[n:])
+	}
 }
 
 // Normalize sets dst to the layer norm of x, which may be dst.
 func (k *vector) Normalize(dst, x, gain, bias []float32, eps float32) {
-	if n := len(dst); n > 0 && n == whole(dst) {
-		k.normalize(dst, x[:n], gain[:n], bias[:n], eps)
+	n := k.whole(dst)
+	if n < len(dst) {
+		k.narrower.Normalize(dst, x, gain, bias, eps)
 		return
 	}
-	normalizeGo(dst, x, gain, bias, eps)
+	k.normalize(dst, x[:n], gain[:n], bias[:n], float32(n), eps)
 }
 
 // Adam updates the weights w and the moments m and v from the gradient g.
 func (k *vector) Adam(w, g, m, v []float32, step *AdamStep) {
-	n := whole(w)
+	n := k.whole(w)
 	k.adam(w[:n], g[:n], m[:n], v[:n], step)
-	adamGo(w[n:], g[n:], m[n:], v[n:], step)
+	if n < len(w) {
+		k.narrower.Adam(w[n:], g[n:], m[n:], v[n:], step)
+	}
 }
 
 // Rotate does what quant.Rotate does, bit for bit.
@@ -121,7 +153,7 @@ func (k *vector) Transpose(dst []float32, width int, src []float32, stride, rows
 	if rows < width {
 		clear(dst)
 	}
-	wholeRows, wholeCols := rows&^3, cols&^(Lanes-1)
+	wholeRows, wholeCols := rows&^3, cols&-k.lanes
 	for r := 0; r < wholeRows && wholeCols > 0; r += 4 {
 		k.transpose(&dst[r], width, &src[r*stride], stride, wholeCols)
 	}

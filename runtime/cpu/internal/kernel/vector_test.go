@@ -13,10 +13,10 @@ const vectorTrials = 100
 // length goes through every short length, and then picks long ones, half of
 // them whole vectors.
 func (x *trial) length() int {
-	if x.seed <= 5*Lanes {
+	if x.seed <= 3*Lanes {
 		return x.seed
 	}
-	return Lanes*x.IntN(100) + pick(x, 0, x.IntN(Lanes))
+	return Lanes*x.IntN(50) + pick(x, 0, x.IntN(Lanes))
 }
 
 // both runs f on the set and on [Portable], each with its own copy of start.

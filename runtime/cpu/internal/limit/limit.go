@@ -5,7 +5,7 @@ package limit
 // Loop repeats the instructions of one kernel's innermost loop.
 type Loop struct {
 	MACs int // in each turn
-	// Run multiplies ones by ones for at least one turn. Unless they overflow, the sums
-	// then add up to the number of multiply-adds.
-	Run func(turns int, sums *[8]int32)
+	// Run takes at least one turn, with operands of 1. Unless its sums overflow, their total
+	// is the number of multiply-adds.
+	Run func(turns int, total *int32)
 }

@@ -1,6 +1,4 @@
 package limit
 
-// Loops has a loop for some kernel sets, by name.
-var Loops = map[string]Loop{"avx2": {16 * 32, avx2}}
-
-func avx2(turns int, sums *[8]int32)
+// Loops has a loop for each kernel set in assembly, by name.
+var Loops = map[string]Loop{"avx2": {16 * 64, winogradAVX2}, "avx512-vnni": {16 * 64, vnniAVX512}}

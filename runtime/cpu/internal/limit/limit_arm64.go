@@ -1,7 +1,4 @@
 package limit
 
-// Loops has a loop for some kernel sets, by name.
-var Loops = map[string]Loop{"neon": {8 * 16, neon}, "neon-sdot": {16 * 16, sdot}}
-
-func neon(turns int, sums *[8]int32)
-func sdot(turns int, sums *[8]int32)
+// Loops has a loop for each kernel set in assembly, by name.
+var Loops = map[string]Loop{"neon": {8 * 16, smullNEON}, "neon-sdot": {16 * 16, sdotNEON}}

@@ -2,5 +2,5 @@
 
 package limit
 
-// Loops has a loop for some kernel sets, by name.
+// Loops has a loop for each kernel set in assembly, by name.
 var Loops map[string]Loop

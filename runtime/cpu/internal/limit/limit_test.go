@@ -21,13 +21,9 @@ func TestEachLoopDoesTheWorkThatItClaims(t *testing.T) {
 			continue
 		}
 		const turns = 7
-		var sums [8]int32
-		loop.Run(turns, &sums)
-		total := 0
-		for _, sum := range sums {
-			total += int(sum)
-		}
-		if total != turns*loop.MACs {
+		var total int32
+		loop.Run(turns, &total)
+		if int(total) != turns*loop.MACs {
 			t.Errorf("%s did %d multiply-adds, want %d", name, total, turns*loop.MACs)
 		}
 	}
@@ -65,19 +61,20 @@ func denseLayers(dev device.Device) (job func(), macs int) {
 
 // tiles runs a set's tile for so many multiply-adds, with its operands in the first cache.
 func tiles(set *kernel.Set, macs int) {
-	const blocks = width / quant.Block
+	const blocks, count = width / quant.Block, 3
 	k := &set.Int8
-	a, strands := make([]kernel.Block, blocks*k.Rows), make([]kernel.Strands, blocks*k.Rows)
-	set.Quantize(a, 1, noise(k.Rows*width), k.Range)
+	rows := count * k.Rows
+	a, strands := make([]kernel.Block, blocks*rows), make([]kernel.Strands, blocks*rows)
+	set.Quantize(a, 1, noise(rows*width), k.Range())
 	k.Survey(strands, a, len(a), 1)
 	panel := kernel.Aligned[byte](k.PanelBytes(width))
 	k.Pack(panel, quant.QuantizeRows(noise(k.Cols*width), k.Cols, width), 0)
-	factors, dst := noise(k.Cols), kernel.Aligned[float32](k.Rows*k.Cols)
+	factors, dst := noise(k.Cols), kernel.Aligned[float32](rows*k.Cols)
 	tile := &kernel.Int8Tile{
-		A: &a[0], Strands: &strands[0], Blocks: blocks, W: &panel[0], Prefetch: &panel[0],
+		A: &a[0], Strands: &strands[0], Tiles: count, Blocks: blocks, W: &panel[0], Prefetch: &panel[0],
 		Scales: &factors[0], Bias: &factors[0], Dst: &dst[0], Stride: k.Cols,
 	}
-	for range macs / (k.Rows * k.Cols * width) {
+	for range macs / (rows * k.Cols * width) {
 		k.Run(tile)
 	}
 }
@@ -107,7 +104,7 @@ func BenchmarkInt8AgainstItsInstructions(b *testing.B) {
 	dense, macs := denseLayers(dev)
 	names, jobs := []string{"layers", "tile"}, []func(){dense, onAllCores(macs, func(n int) { tiles(set, n) })}
 	if loop, ok := Loops[set.Name]; ok {
-		names, jobs = append(names, "limit"), append(jobs, onAllCores(macs, func(n int) { loop.Run(n/loop.MACs, new([8]int32)) }))
+		names, jobs = append(names, "limit"), append(jobs, onAllCores(macs, func(n int) { loop.Run(n/loop.MACs, new(int32)) }))
 	}
 	last := len(jobs) - 1
 	speeds, shares := make([][]float64, len(jobs)), make([][]float64, last)

@@ -1,0 +1,100 @@
+package main
+
+import "github.com/jetcap/jetcap/runtime/cpu/internal/asm"
+
+// tile has a group of vectors for each row of a product.
+type tile []asm.Group
+
+func newTile(rows int, row func(r int) asm.Group) tile {
+	t := make(tile, rows)
+	for r := range t {
+		t[r] = row(r)
+	}
+	return t
+}
+
+// finish writes the rows of t from dst on, or adds them there, and moves dst past them.
+func (t tile) finish(f *asm.Func, dst, stride asm.Reg, accumulate asm.Mem) {
+	put := f.NewLabel("put")
+	f.Unless(accumulate, put)
+	at := f.Scalar(dst)
+	for _, row := range t {
+		for i, old := range f.Memory(at.At(0), len(row)) {
+			f.Binary(asm.Add, f.Reg(row[i]), f.Reg(row[i]), old)
+		}
+		f.Advance(at, stride)
+	}
+	f.Place(put)
+	for _, row := range t {
+		f.Store(dst.At(0), row)
+		f.Advance(dst, stride)
+	}
+}
+
+// arithmetic is what a kernel of kernel.FloatTile does with its 32-bit words.
+type arithmetic struct {
+	load        func(asm.Mem) asm.Reg
+	addMultiple func(sum, v, factor asm.Reg)
+	toFloat     func(sums asm.Group) asm.Group
+}
+
+func floatTile(rows, vectors int) func(*asm.Func) {
+	return func(f *asm.Func) {
+		wordTile(f, rows, vectors, arithmetic{f.Factor, f.AddMultiple, f.Load})
+	}
+}
+
+// int16Tile takes each word for two int16 values.
+func int16Tile(rows, vectors int, addMultiple func(f *asm.Func, sum, v, factor asm.Reg)) func(*asm.Func) {
+	return func(f *asm.Func) {
+		wordTile(f, rows, vectors, arithmetic{
+			load:        f.Splat,
+			addMultiple: func(sum, v, factor asm.Reg) { addMultiple(f, sum, v, factor) },
+			toFloat:     func(sums asm.Group) asm.Group { return f.Map(asm.ToFloat, sums) },
+		})
+	}
+}
+
+func multiplyPairs(f *asm.Func, sum, v, factor asm.Reg) {
+	f.Binary(asm.AddInt, sum, sum, f.Op("VPMADDWD", factor, v))
+}
+
+func dotPairs(f *asm.Func, sum, v, factor asm.Reg) { f.Emit("VPDPWSSD", factor, v, sum) }
+
+// wordTile reads A through a pointer for every other row, and one index for the rows between.
+func wordTile(f *asm.Func, rows, vectors int, math arithmetic) {
+	t := f.Word("t", "*FloatTile")
+	field := func(name string) asm.Mem { return t.Field("FloatTile_%s", name) }
+	a, dst := f.Scalar(field("A")), f.Scalar(field("Dst"))
+	rowStep, depthStep := f.Bytes(field("RowStep")), f.Bytes(field("DepthStep"))
+	f.Repeat(field("Tiles"), func() {
+		var pointers []asm.Reg
+		for r := range rows {
+			if r%2 == 0 {
+				pointers = append(pointers, f.Scalar(a))
+			}
+			f.Advance(a, rowStep)
+		}
+		b, sums := f.Scalar(field("B")), newTile(rows, func(int) asm.Group { return f.Zeros(vectors) })
+		f.Repeat(field("Depth"), func() {
+			columns := f.Load(f.Memory(b.At(0), vectors))
+			for r, row := range sums {
+				at := pointers[r/2].At(0)
+				if r%2 == 1 {
+					at = pointers[r/2].Indexed(rowStep)
+				}
+				factor := math.load(at)
+				for i, sum := range row {
+					math.addMultiple(f.Reg(sum), f.Reg(columns[i]), factor)
+				}
+			}
+			for _, p := range pointers {
+				f.Advance(p, depthStep)
+			}
+			f.Advance(b, vectors*f.Width())
+		})
+		by := asm.Group{f.Splat(field("Scale"))}
+		results := newTile(rows, func(r int) asm.Group { return f.Do(asm.Mul, math.toFloat(sums[r]), by) })
+		results.finish(f, dst, f.Bytes(field("Stride")), field("Accumulate"))
+	})
+}
