@@ -198,12 +198,20 @@ func openJPEG(data []byte) (opened, error) {
 	config, _ := jpeg.DecodeConfig(bytes.NewReader(file.Data)) // decoding reports any fault
 	compact := l.frameType != markerProgressive && sizeOf(config) == size && (config.ColorModel == color.YCbCrModel || config.ColorModel == color.GrayModel)
 	decodeAt := func(side int) (image.Image, error) {
-		img, err := decodeJPEG(file.Data, size, sizeOf(config), side)
+		decode := func(data []byte) (image.Image, error) {
+			if compact {
+				if img := decodeSequential(data, size, side); img != nil {
+					return img, nil
+				}
+			}
+			return decodeJPEG(data, size, sizeOf(config))
+		}
+		img, err := decode(file.Data)
 		if err == nil {
 			return img, nil
 		}
 		if bridged, failed := mjpeg.Repair(l.bridgeGap(data, size)); failed == nil {
-			return decodeJPEG(bridged.Data, size, sizeOf(config), side)
+			return decode(bridged.Data)
 		}
 		return nil, err
 	}
@@ -215,15 +223,10 @@ func openJPEG(data []byte) (opened, error) {
 	return o, nil
 }
 
-// decodeJPEG takes a file with an end marker. If it can, it makes each block side×side pixels.
-func decodeJPEG(data []byte, size, decodersSize image.Point, side int) (image.Image, error) {
+// decodeJPEG takes a file with an end marker.
+func decodeJPEG(data []byte, size, decodersSize image.Point) (image.Image, error) {
 	if decodersSize != size && decodersSize != (image.Point{}) {
 		return nil, errors.New("it has two frame headers")
-	}
-	if side < 8 {
-		if img := decodeReduced(data, size, side); img != nil {
-			return img, nil
-		}
 	}
 	l := readJPEGLayout(data) // now with the standard tables, if it had none
 	body, end := data[:len(data)-2], data[len(data)-2:]

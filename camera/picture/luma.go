@@ -67,27 +67,28 @@ func (r *rowReader) readLuma(src image.Image, y int) []byte {
 // BoxFilter sets each sample of dst, a plane of the given width, to the mean of its
 // box in a plane that is no smaller, whose size and rows are given.
 func BoxFilter(dst []byte, width int, size image.Point, row func(y int) []byte) {
-	height, columns := len(dst)/width, make([]uint32, size.X)
+	// After each band of rows is added up, sums[x] is that of its columns before x.
+	height, sums := len(dst)/width, make([]uint32, size.X+1)
 	edges := make([]int, width+1)
 	for x := range edges {
 		edges[x] = x * size.X / width
 	}
 	for y := range height {
 		top, bottom := y*size.Y/height, (y+1)*size.Y/height
-		clear(columns)
+		clear(sums)
 		for from := top; from < bottom; from++ {
-			for x, v := range row(from)[:len(columns)] {
-				columns[x] += uint32(v)
+			var running uint32
+			after := sums[1:]
+			for x, v := range row(from)[:len(after)] {
+				running += uint32(v)
+				after[x] += running
 			}
 		}
-		for x := range width {
-			box := columns[edges[x]:edges[x+1]]
-			count := uint32(len(box) * (bottom - top))
-			sum := count / 2
-			for _, v := range box {
-				sum += v
-			}
-			dst[y*width+x] = byte(sum / count)
+		out := dst[y*width:][:width]
+		for x := range out {
+			left, right := edges[x], edges[x+1]
+			count := uint32((right - left) * (bottom - top))
+			out[x] = byte((sums[right] - sums[left] + count/2) / count)
 		}
 	}
 }

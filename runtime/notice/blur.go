@@ -29,10 +29,9 @@ func sharpness(luma *image.Gray, stamps []image.Rectangle) float64 {
 	for _, step := range []int{1, plane.Stride, plane.Stride + 1, plane.Stride - 1} {
 		var slopes, heights histogram
 		for y := inner.Min.Y; y < inner.Max.Y; y++ {
-			for i := plane.PixOffset(inner.Min.X, y); i < plane.PixOffset(inner.Max.X, y); i++ {
-				slopes.add(byte(distance(plane.Pix[i], plane.Pix[i+step])))
-				heights.add(byte(distance(plane.Pix[i-reach*step], plane.Pix[i+reach*step])))
-			}
+			first, end := plane.PixOffset(inner.Min.X, y), plane.PixOffset(inner.Max.X, y)
+			slopes.addDistances(plane.Pix[first:end], plane.Pix[first+step:])
+			heights.addDistances(plane.Pix[first-reach*step:end-reach*step], plane.Pix[first+reach*step:])
 		}
 		share := steepest
 		if 5*heights.quantile(0.95) < heights.quantile(fewSteepest) {

@@ -27,7 +27,12 @@ func row(luma *image.Gray, box image.Rectangle, y int) []byte {
 	return luma.Pix[luma.PixOffset(box.Min.X, y):][:box.Dx()]
 }
 
-func distance(a, b byte) int { return max(int(a)-int(b), int(b)-int(a)) }
+// distance has no branch, which a picture's noise would mislead.
+func distance(a, b byte) int {
+	difference := int(a) - int(b)
+	sign := difference >> 8
+	return difference ^ sign - sign
+}
 
 type histogram struct {
 	counts [256]int
@@ -46,6 +51,15 @@ func histogramOf(luma *image.Gray, box image.Rectangle) (h histogram) {
 func (h *histogram) add(level byte) {
 	h.counts[level]++
 	h.total++
+}
+
+// addDistances adds that of each level in a from the one in its place in b.
+func (h *histogram) addDistances(a, b []byte) {
+	b = b[:len(a)]
+	for i, level := range a {
+		h.counts[byte(distance(level, b[i]))]++
+	}
+	h.total += len(a)
 }
 
 // quantile returns the level that a share of the samples, from 0 to 1, do not exceed.

@@ -81,12 +81,9 @@ func (c *Codes) findLong(bits uint64) symbol {
 	return symbol{}
 }
 
-// coefficients is a block in zigzag order. Only the first lowest are kept right. The
-// rest is room for any place that a symbol can name, which saves a test for each.
+// coefficients is a block in zigzag order. After the first 64 is room for any place that a
+// symbol can name, which saves a test for each.
 type coefficients [256]int32
-
-// lowest covers the corner of 4×4.
-const lowest = 25
 
 // bitReader reads unstuffed data, which must go on for maxBlockBytes past any block's start.
 type bitReader struct {
@@ -103,7 +100,7 @@ func (r *bitReader) consumed() int { return 8*r.next - int(r.count) }
 // here, so the loop has no branch that depends on the data but its last.
 func (r *bitReader) readBlock(dc, ac *Codes) bool {
 	data, next, bits, count := r.data, r.next, r.bits, r.count
-	clear(r.block[:lowest])
+	clear(r.block[:64])
 	codes, place := dc, uint8(0) // of the next coefficient
 	for ; place < 64; codes = ac {
 		bits |= binary.BigEndian.Uint64(data[next:]) >> (count & 63)

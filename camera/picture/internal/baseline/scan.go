@@ -1,7 +1,7 @@
-// Package baseline decodes the scan of a sequential JPEG (ITU-T T.81) at a half, a
-// quarter or an eighth of its size, from the lowest frequencies of each block.
+// Package baseline decodes the scan of a sequential JPEG (ITU-T T.81) whole, or at a
+// half, a quarter or an eighth of its size, from the lowest frequencies of each block.
 //
-// It is strict, and gives no reason for a failure: its caller has a full decoder for that.
+// It is strict, and gives no reason for a failure: its caller has image/jpeg for that.
 package baseline
 
 import (
@@ -28,7 +28,7 @@ type Scan struct {
 	Interval   int         // the units between restart markers, or 0
 	Data       []byte      // without the end marker
 	Filler     int         // how many zero bytes may stand for data that is missing at the end
-	Side       int         // the pixels a side that each block becomes: 1, 2 or 4
+	Side       int         // the pixels a side that each block becomes: 1, 2, 4 or 8
 }
 
 // Decode fills in the components' pixels, and reports whether the data was sound.

@@ -90,7 +90,7 @@ func shortBlock(k *int8Kernel, products tile, strands, columns asm.Reg) {
 			k.Emit("VPADDW", starts[i], start, product)
 		}
 	}
-	k.along(8, quant.Block/8, func(a, w asm.Mem) {
+	k.along(8, 4, func(a, w asm.Mem) {
 		load := func(w asm.Mem, _ int) asm.Reg { return k.Reg(w) }
 		eachProduct(k, products, a, w, load, func(product asm.Reg, a, w [2]asm.Reg) { winogradStep(k.Func, product, a, w) })
 	})

@@ -19,10 +19,10 @@ func blockSide(size image.Point, shortSide int) int {
 	return side
 }
 
-// decodeReduced decodes a sequential JPEG in grey or Y'CbCr, with an end marker, to
+// decodeSequential decodes a sequential JPEG in grey or Y'CbCr, with an end marker, to
 // blocks of side×side. It returns nil for a rare layout or for any fault, and leaves
-// those to the full decoder.
-func decodeReduced(data []byte, size image.Point, side int) image.Image {
+// those to image/jpeg, which takes twice as long.
+func decodeSequential(data []byte, size image.Point, side int) image.Image {
 	l := readJPEGLayout(data)
 	components, ok := l.components(data)
 	if !ok {
