@@ -58,16 +58,11 @@ func (d *backend) exponentiate(a *attention, scores []float32) float32 {
 // attendOnce is for a single query, which would not repay the packing of keys and values.
 func (d *backend) attendOnce(s *scratch, a *attention) {
 	weights, out := grow(&s.values, a.k.rows), a.dst.row(0)
-	for j := range weights {
-		weights[j] = d.kernels.Dot(a.q.row(0), a.k.row(j))
-	}
-	inverse := 1 / d.exponentiate(a, weights)
+	clear(weights)
 	clear(out)
-	for j, weight := range weights {
-		if weight > 0 {
-			d.kernels.AddScaled(out, a.v.row(j), weight*inverse)
-		}
-	}
+	d.kernels.Dots(weights, a.q.row(0), a.k.listed(s.upTo(a.k.rows)))
+	d.kernels.Scale(weights, 1/d.exponentiate(a, weights))
+	d.kernels.Combine(out, weights, a.v.listed(s.upTo(a.v.rows)))
 }
 
 func (d *backend) attendFloat(s *scratch, a *attention) {
@@ -81,11 +76,11 @@ func (d *backend) attendFloat(s *scratch, a *attention) {
 	for top := 0; top < a.q.rows; top += queryTiles * k.Rows {
 		rows := min(queryTiles*k.Rows, a.q.rows-top)
 		scores := grid{grow(&s.values, rows*padded), rows, padded, padded, 1}
-		s.multiply(k, scores, a.q.window(top, 0, rows, width), packedKeys, 1, false)
+		d.multiply(s, k, scores, a.q.window(top, 0, rows, width), packedKeys, 1, false)
 		for r := range rows {
 			d.kernels.Scale(scores.row(r), 1/d.exponentiate(a, scores.row(r)))
 		}
-		s.multiply(k, a.dst.window(top, 0, rows, width), scores.window(0, 0, rows, keys), packedValues, 1, false)
+		d.multiply(s, k, a.dst.window(top, 0, rows, width), scores.window(0, 0, rows, keys), packedValues, 1, false)
 	}
 }
 

@@ -62,13 +62,13 @@ func (d *backend) attendInt16(s *scratch, a *attention) {
 	for top := 0; top < q.rows; top += queryTiles * k.Rows {
 		rows := min(queryTiles*k.Rows, q.rows-top)
 		scores := grid{grow(&s.values, rows*padded), rows, padded, padded, 1}
-		s.multiply(&k.FloatKernel, scores, q.window(top, 0, rows, depth), packedKeys, 1/qScale/kScale, false)
+		d.multiply(s, &k.FloatKernel, scores, q.window(top, 0, rows, depth), packedKeys, 1/qScale/kScale, false)
 		for r := range rows {
 			sum, low := d.exponentiate(a, scores.row(r)), scores.window(r, 0, 1, half)
 			d.pair(s, low, low, scores.window(r, half, 1, half), valueRange/sum)
 		}
 		weights := scores.window(0, 0, rows, half)
-		s.multiply(&k.FloatKernel, a.dst.window(top, 0, rows, a.dst.cols), weights, packedValues, 1/vScale/valueRange, false)
+		d.multiply(s, &k.FloatKernel, a.dst.window(top, 0, rows, a.dst.cols), weights, packedValues, 1/vScale/valueRange, false)
 	}
 }
 

@@ -53,12 +53,14 @@ var _ device.Trainer = (*backend)(nil)
 type scratch struct {
 	int8Tile  kernel.Int8Tile
 	floatTile kernel.FloatTile
+	mask      kernel.Mask
 	pairing   kernel.Pairing
 	edge      []float32 // a tile that hangs over the edge of its matrix
 	strip     []float32 // packed rows of a product's left factor
 	panels    []float32
 	values    []float32 // an op's own
 	tokens    []int
+	counting  []int    // 0, 1, 2 and so on
 	_         [64]byte // keeps neighbours off each other's cache lines
 }
 
@@ -151,6 +153,14 @@ func (d *backend) share(units, macs int, f func(s *scratch, first, end int)) {
 		at = min(at+max((units-at)/(2*len(d.scratch)), kernel.Pieces(leastMACs, macs)), units)
 	}
 	d.each(len(d.edges)-1, func(s *scratch, i int) { f(s, d.edges[i], d.edges[i+1]) })
+}
+
+// upTo returns the numbers from 0 up to n.
+func (s *scratch) upTo(n int) []int {
+	for len(s.counting) < n {
+		s.counting = append(s.counting, len(s.counting))
+	}
+	return s.counting[:n]
 }
 
 // grow returns n values of *buffer, which it first replaces if too short.

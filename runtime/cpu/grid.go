@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"github.com/jetcap/jetcap/runtime/cpu/internal/kernel"
 	"github.com/jetcap/jetcap/runtime/device"
 	"github.com/jetcap/jetcap/runtime/device/plain"
 )
@@ -29,28 +30,28 @@ func (g grid) window(top, left, rows, cols int) grid {
 // row is only for a grid whose colStep is 1.
 func (g *grid) row(r int) []float32 { return g.values[r*g.rowStep:][:g.cols] }
 
+// listed is only for such a grid too.
+func (g *grid) listed(rows []int) kernel.Rows {
+	return kernel.Rows{Values: g.values, Stride: g.rowStep, List: rows}
+}
+
 // atEdge runs a kernel on a padded copy of a tile of rows×cols that hangs over
 // the edge of g, and takes back the part that is inside.
-func (s *scratch) atEdge(g *grid, top, left, rows, cols int, accumulate bool, run func(tile *float32)) {
+func (d *backend) atEdge(s *scratch, g *grid, top, left, rows, cols int, accumulate bool, run func(tile *float32)) {
 	inside := g.window(top, left, min(rows, g.rows-top), min(cols, g.cols-left))
 	padded := grow(&s.edge, rows*cols)
 	if accumulate {
 		clear(padded)
-		inside.copyTo(padded, cols)
+		d.copyPadded(padded, cols, inside)
 	}
 	run(&padded[0])
-	for r := range inside.rows {
-		copy(inside.row(r), padded[r*cols:])
-	}
+	d.kernels.CopyRows(inside.values, inside.rowStep, padded, cols, inside.rows, inside.cols)
 }
 
-// copyTo copies g, whose colStep is 1, to dst row by row, each padded with zeros to width.
-func (g grid) copyTo(dst []float32, width int) {
-	dst = dst[:g.rows*width]
+// copyPadded copies g, whose colStep is 1, to dst row by row, each padded with zeros to width.
+func (d *backend) copyPadded(dst []float32, width int, g grid) {
 	if g.cols < width {
-		clear(dst)
+		clear(dst[:g.rows*width])
 	}
-	for r := range g.rows {
-		copy(dst[r*width:], g.row(r))
-	}
+	d.kernels.CopyRows(dst, width, g.values, g.rowStep, g.rows, g.cols)
 }

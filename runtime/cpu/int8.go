@@ -132,7 +132,7 @@ func (d *backend) multiplyInt8(s *scratch, p *product, dst grid, top, left int) 
 				}
 				continue
 			}
-			s.atEdge(&dst, r, c, k.Rows, k.Cols, p.accumulate, func(tile *float32) {
+			d.atEdge(s, &dst, r, c, k.Rows, k.Cols, p.accumulate, func(tile *float32) {
 				t.A, t.Strands, t.Dst, t.Stride = &blocks[first], &strands[first], tile, k.Cols
 				k.Run(t)
 			})

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"github.com/jetcap/jetcap/runtime/cpu/internal/kernel"
 	"github.com/jetcap/jetcap/runtime/device"
 	"github.com/jetcap/jetcap/runtime/device/plain"
 )
@@ -35,8 +36,8 @@ func (d *backend) linearFloat(op *device.Linear) {
 
 // temporary returns a matrix that is good until the op ends.
 func (d *backend) temporary(rows, cols int) device.Matrix {
-	if d.spare.Cols < rows*cols {
-		d.spare = d.Device.NewMatrix(1, rows*cols) // on the heap, which takes the old one back
+	if n := rows * cols; d.spare.Cols < n {
+		d.spare = plain.Wrap(kernel.Aligned[float32](n), 1, n) // on the heap, which takes the old one back
 	}
 	return d.spare.Reshape(rows, cols)
 }

@@ -45,22 +45,22 @@ func (d *backend) packAndMultiply(dst, a, b grid, scale float32, accumulate bool
 			count := min(end-first, tiles-first%tiles, blockTiles)
 			top, left := first%tiles*k.Rows, first/tiles*width
 			rows, cols := min(count*k.Rows, dst.rows-top), min(width, dst.cols-left)
-			s.multiply(k, dst.window(top, left, rows, cols), a.window(top, 0, rows, a.cols), packed[left*b.rows:], scale, accumulate)
+			d.multiply(s, k, dst.window(top, left, rows, cols), a.window(top, 0, rows, a.cols), packed[left*b.rows:], scale, accumulate)
 			first += count
 		}
 	})
 }
 
 // multiply sets or adds to dst the product of a and packed panels, on one thread.
-func (s *scratch) multiply(k *kernel.FloatKernel, dst, a grid, packed []float32, scale float32, accumulate bool) {
+func (d *backend) multiply(s *scratch, k *kernel.FloatKernel, dst, a grid, packed []float32, scale float32, accumulate bool) {
 	t := &s.floatTile
 	whole := a.rows / k.Rows * k.Rows
 	if a.colStep == 1 && 0 < whole && whole < a.rows { // so that only the last rows are copied
-		s.multiply(k, dst.window(whole, 0, a.rows-whole, dst.cols), a.window(whole, 0, a.rows-whole, a.cols), packed, scale, accumulate)
+		d.multiply(s, k, dst.window(whole, 0, a.rows-whole, dst.cols), a.window(whole, 0, a.rows-whole, a.cols), packed, scale, accumulate)
 		dst.rows, a.rows = whole, whole
 	}
 	for from := 0; from < a.cols; from += blockDepth {
-		strip := s.wholeTiles(a.window(0, from, a.rows, min(blockDepth, a.cols-from)), k.Rows)
+		strip := d.wholeTiles(s, a.window(0, from, a.rows, min(blockDepth, a.cols-from)), k.Rows)
 		*t = kernel.FloatTile{
 			RowStep: strip.rowStep, DepthStep: strip.colStep, Depth: strip.cols,
 			Scale: scale, Accumulate: accumulate || from > 0,
@@ -74,7 +74,7 @@ func (s *scratch) multiply(k *kernel.FloatKernel, dst, a grid, packed []float32,
 				top = whole
 			}
 			for ; top < dst.rows; top += k.Rows {
-				s.atEdge(&dst, top, left, k.Rows, k.Cols, t.Accumulate, func(tile *float32) {
+				d.atEdge(s, &dst, top, left, k.Rows, k.Cols, t.Accumulate, func(tile *float32) {
 					t.A, t.Tiles, t.Dst, t.Stride = &strip.values[top*strip.rowStep], 1, tile, k.Cols
 					k.Run(t)
 				})
@@ -85,17 +85,17 @@ func (s *scratch) multiply(k *kernel.FloatKernel, dst, a grid, packed []float32,
 
 // wholeTiles returns a, or a copy of it with zero rows up to a whole number of tiles. A
 // transpose is always copied, since each of its steps would be to another page.
-func (s *scratch) wholeTiles(a grid, tileRows int) grid {
+func (d *backend) wholeTiles(s *scratch, a grid, tileRows int) grid {
 	rows := kernel.Pieces(a.rows, tileRows) * tileRows
 	if a.colStep == 1 && rows == a.rows {
 		return a
 	}
 	strip := grow(&s.strip, rows*a.cols)
 	if a.colStep != 1 {
-		a.transposeIf(true).copyTo(strip, rows)
+		d.copyPadded(strip, rows, a.transposeIf(true))
 		return grid{strip, rows, a.cols, 1, rows}
 	}
-	a.copyTo(strip, a.cols)
+	d.copyPadded(strip, a.cols, a)
 	clear(strip[a.rows*a.cols:])
 	return grid{strip, rows, a.cols, a.cols, 1}
 }

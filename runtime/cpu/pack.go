@@ -28,19 +28,8 @@ func (d *backend) packStep(dst []float32, b grid, step int) {
 		d.kernels.Transpose(dst[left*b.rows:], width, b.values[left*b.colStep:], b.colStep, min(width, b.cols-left), b.rows)
 		return
 	}
-	const run = 4 // a copy of so few values needs no call, and every panel's width is a multiple
-	whole := b.cols / width * width
-	for r := step * bandRows; r < min((step+1)*bandRows, b.rows); r++ {
-		row := b.row(r)
-		for left := 0; left < whole; left += width {
-			to, from := dst[left*b.rows+r*width:][:width], row[left:][:width]
-			for c := 0; c <= len(to)-run; c += run {
-				*(*[run]float32)(to[c : c+run]) = [run]float32(from[c : c+run])
-			}
-		}
-		if whole < b.cols {
-			last := dst[whole*b.rows+r*width:][:width]
-			clear(last[copy(last, row[whole:]):])
-		}
+	top := step * bandRows
+	for left := 0; left < b.cols; left += width {
+		d.copyPadded(dst[left*b.rows+top*width:], width, b.window(top, left, min(bandRows, b.rows-top), min(width, b.cols-left)))
 	}
 }

@@ -22,7 +22,7 @@ func headOf(all *device.RelativeAttention, h int) head {
 
 // query is one token's attention in a single head.
 type query struct {
-	seen              []int
+	seen, distances   []int
 	weights           []float32
 	content, position []float32 // the query plus each bias
 	spare             []float32 // as long as weights, then two as long as the query
@@ -32,14 +32,14 @@ func (d *backend) query(s *scratch, h *head, i int) query {
 	s.tokens = plain.Ancestors(s.tokens[:0], &h.op, i)
 	n, width := len(s.tokens), h.q.cols
 	memory := grow(&s.values, 4*width+2*n)
-	q := query{s.tokens, memory[2*width:][:n], memory[:width], memory[width:][:width], memory[2*width+n:]}
+	q := query{s.tokens, s.upTo(n), memory[2*width:][:n], memory[:width], memory[width:][:width], memory[2*width+n:]}
 	copy(q.content, h.q.row(i))
 	copy(q.position, q.content)
 	d.kernels.AddScaled(q.content, h.contentBias, 1)
 	d.kernels.AddScaled(q.position, h.positionBias, 1)
-	for n, j := range q.seen {
-		q.weights[n] = d.kernels.Dot(q.content, h.k.row(j)) + d.kernels.Dot(q.position, h.positions.row(n))
-	}
+	clear(q.weights)
+	d.kernels.Dots(q.weights, q.content, h.k.listed(q.seen))
+	d.kernels.Dots(q.weights, q.position, h.positions.listed(q.distances))
 	d.kernels.Softmax(q.weights, plain.HeadScale(width))
 	return q
 }
@@ -51,9 +51,7 @@ func (d *backend) AttendRelative(op device.RelativeAttention) {
 		for r := range h.dst.rows {
 			q, out := d.query(s, &h, op.First+r), h.dst.row(r)
 			clear(out)
-			for n, j := range q.seen {
-				d.kernels.AddScaled(out, h.v.row(j), q.weights[n])
-			}
+			d.kernels.Combine(out, q.weights, h.v.listed(q.seen))
 		}
 	})
 }
@@ -73,21 +71,18 @@ func (d *backend) AttendRelativeBackward(op, grad device.RelativeAttention) {
 func (d *backend) queryBackward(s *scratch, h, grad *head, r int) {
 	k, i, dy := d.kernels, h.op.First+r, grad.dst.row(r)
 	q := d.query(s, h, i)
-	dWeights, dQuery := q.spare[:len(q.seen)], q.spare[len(q.seen):]
-	for n, j := range q.seen {
-		dWeights[n] = k.Dot(dy, h.v.row(j))
-		k.AddScaled(grad.v.row(j), dy, q.weights[n])
+	clear(q.spare)
+	dScores, dContent, dPosition := q.spare[:len(q.seen)], q.spare[len(q.seen):][:len(dy)], q.spare[len(q.seen)+len(dy):]
+	k.Dots(dScores, dy, h.v.listed(q.seen)) // so far, the gradient of the weights
+	k.Spread(grad.v.listed(q.seen), q.weights, dy)
+	mean, scale := k.Dot(q.weights, dScores), plain.HeadScale(len(dy))
+	for n, weight := range q.weights {
+		dScores[n] = weight * (dScores[n] - mean) * scale
 	}
-	clear(dQuery)
-	dContent, dPosition := dQuery[:len(dy)], dQuery[len(dy):]
-	mean, scale := k.Dot(q.weights, dWeights), plain.HeadScale(len(dy))
-	for n, j := range q.seen {
-		dScore := q.weights[n] * (dWeights[n] - mean) * scale
-		k.AddScaled(dContent, h.k.row(j), dScore)
-		k.AddScaled(dPosition, h.positions.row(n), dScore)
-		k.AddScaled(grad.k.row(j), q.content, dScore)
-		k.AddScaled(grad.positions.row(n), q.position, dScore)
-	}
+	k.Combine(dContent, dScores, h.k.listed(q.seen))
+	k.Combine(dPosition, dScores, h.positions.listed(q.distances))
+	k.Spread(grad.k.listed(q.seen), dScores, q.content)
+	k.Spread(grad.positions.listed(q.distances), dScores, q.position)
 	k.AddScaled(grad.q.row(i), dContent, 1)
 	k.AddScaled(grad.q.row(i), dPosition, 1)
 	k.AddScaled(grad.contentBias, dContent, 1)

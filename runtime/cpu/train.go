@@ -29,25 +29,17 @@ func (d *backend) GELUBackward(grad, x device.Matrix) {
 	d.eachRow(x, func(_ *scratch, r int) { d.kernels.GELUBackward(plain.Row(grad, r), plain.Row(x, r)) })
 }
 
-// Dropout implements [device.Trainer]. It has no branch, which the mask would mislead.
+// Dropout implements [device.Trainer].
 func (d *backend) Dropout(op device.Dropout) {
-	scale, least := math.Float32bits(1/(1-op.Rate)), int32(math.Ceil(float64(op.Rate*(1<<24))))
 	d.eachRow(op.X, func(s *scratch, r int) {
 		out := grow(&s.values, op.X.Cols)
-		drop(out, plain.Row(op.X, r), op.Seed, uint32(r*len(out)), scale, least)
+		s.mask = kernel.Mask{Seed: op.Seed, Place: uint32(r * len(out)), Least: op.Rate * (1 << 24), Scale: 1 / (1 - op.Rate)}
+		d.kernels.Dropout(out, plain.Row(op.X, r), &s.mask)
 		if op.Residual.Present() {
 			d.kernels.AddScaled(out, plain.Row(op.Residual, r), 1)
 		}
 		copy(plain.Row(op.Dst, r), out)
 	})
-}
-
-func drop(dst, x []float32, seed, place, scale uint32, least int32) {
-	dst = dst[:len(x)]
-	for c, v := range x {
-		dropped := uint32((device.DropoutDraw(seed, place+uint32(c)) - least) >> 31)
-		dst[c] = v * math.Float32frombits(scale&^dropped)
-	}
 }
 
 // runRows is the rows that a thread sums at a time. The runs are then added in their

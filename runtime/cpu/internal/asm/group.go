@@ -116,9 +116,9 @@ func (f *Func) MulAdd(a, b, c Group) Group {
 	})
 }
 
-// Shift returns each lane shifted left.
+// Shift is [Machine.ShiftBits] for a group.
 func (f *Func) Shift(g Group, bits int) Group {
-	return Each(len(g), func(i int) Reg { return f.ShiftLeft(f.Reg(g[i]), bits) })
+	return Each(len(g), func(i int) Reg { return f.ShiftBits(f.Reg(g[i]), bits) })
 }
 
 // Reduce folds all the lanes of a group, whose size is a power of two, into every lane of one vector.

@@ -38,8 +38,8 @@ type Machine interface {
 	// Binary sets dst to op(a, b), and Unary to op(a).
 	Binary(op Op, dst, a Reg, b Operand)
 	Unary(op Op, dst Reg, a Operand)
-	// ShiftLeft shifts each 32-bit lane.
-	ShiftLeft(v Reg, bits int) Reg
+	// ShiftBits shifts each 32-bit lane left, or right by a negative number, and brings in zeros.
+	ShiftBits(v Reg, bits int) Reg
 	// Swap exchanges lanes that are a power of two apart.
 	Swap(v Reg, distance int) Reg
 	// KeepAtLeast returns v, with zeros wherever x is not at least floor.
@@ -68,8 +68,10 @@ const (
 	MulAdd    // adds a × b to the destination
 	And
 	Or
+	Xor
 	AddInt
 	SubInt
+	MulInt
 	ZipLow  // interleaves the low halves of each four lanes
 	ZipHigh // and the high halves
 )

@@ -9,7 +9,8 @@ var opcodes = map[string]uint32{
 	"FADD": 0x4e20d400, "FSUB": 0x4ea0d400, "FMUL": 0x6e20dc00, "FDIV": 0x6e20fc00, "FMLA": 0x4e20cc00,
 	"FMIN": 0x4ea0f400, "FMAX": 0x4e20f400, "FMAXNM": 0x4e20c400, "FCMGE": 0x6e20e400, "FSQRT": 0x6ea1f800,
 	"FCVTNS": 0x4e21a800, "SCVTF": 0x4e21d800,
-	"AND": 0x4e201c00, "ORR": 0x4ea01c00, "ADD": 0x4ea08400, "SUB": 0x6ea08400, "ADDP": 0x4ea0bc00,
+	"AND": 0x4e201c00, "ORR": 0x4ea01c00, "EOR": 0x6e201c00,
+	"MUL": 0x4ea09c00, "ADD": 0x4ea08400, "SUB": 0x6ea08400, "ADDP": 0x4ea0bc00,
 	"ZIP1": 0x4e803800, "ZIP2": 0x4e807800,
 	"SMULL":  0x0e20c000, // products of the low 8 bytes, in 16 bits
 	"SMLAL2": 0x4e208000, // adds those of the high 8
@@ -114,7 +115,7 @@ func (m *neon) PutQuad(dst Mem, v Reg, _ int)  { m.Put(dst, v) }
 
 var neonOps = map[Op]string{
 	Add: "FADD", Sub: "FSUB", Mul: "FMUL", Div: "FDIV", MulAdd: "FMLA", Min: "FMIN", Max: "FMAX", MaxNumber: "FMAXNM",
-	And: "AND", Or: "ORR", AddInt: "ADD", SubInt: "SUB", ZipLow: "ZIP1", ZipHigh: "ZIP2",
+	And: "AND", Or: "ORR", Xor: "EOR", MulInt: "MUL", AddInt: "ADD", SubInt: "SUB", ZipLow: "ZIP1", ZipHigh: "ZIP2",
 	Sqrt: "FSQRT", ToInt: "FCVTNS", ToFloat: "SCVTF",
 }
 
@@ -134,7 +135,12 @@ func (m *neon) native(op, shape string, operands ...any) Reg {
 	return dst
 }
 
-func (m *neon) ShiftLeft(v Reg, bits int) Reg { return m.native("VSHL", "S4", bits, v) }
+func (m *neon) ShiftBits(v Reg, bits int) Reg {
+	if bits < 0 {
+		return m.native("VUSHR", "S4", -bits, v)
+	}
+	return m.native("VSHL", "S4", bits, v)
+}
 
 func (m *neon) Swap(v Reg, distance int) Reg {
 	if distance == 1 {

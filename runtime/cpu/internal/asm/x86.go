@@ -60,7 +60,7 @@ func (m x86) Constant(words ...uint32) Mem {
 
 func (m x86) Zero() Reg {
 	v := m.f.NewVector()
-	m.f.Emit(either(m, "VPXOR", "VPXORD"), v, v, v)
+	m.Binary(Xor, v, v, v)
 	return v
 }
 
@@ -70,7 +70,13 @@ func (m x86) Factor(at Mem) Reg              { return m.Splat(at) }
 func (m x86) AddMultiple(sum, v, factor Reg) { m.Binary(MulAdd, sum, v, factor) }
 func (m x86) Put(dst Mem, v Reg)             { m.f.Emit("VMOVUPS", v, dst) }
 func (m x86) PutLane(dst Mem, v Reg)         { m.f.Emit("VMOVSS", v.As("X"), dst) }
-func (m x86) ShiftLeft(v Reg, bits int) Reg  { return m.f.Op("VPSLLD", bits, v) }
+
+func (m x86) ShiftBits(v Reg, bits int) Reg {
+	if bits < 0 {
+		return m.f.Op("VPSRLD", -bits, v)
+	}
+	return m.f.Op("VPSLLD", bits, v)
+}
 
 func (m x86) PutQuad(dst Mem, v Reg, i int) {
 	if i == 0 {
@@ -84,7 +90,8 @@ func (m x86) mnemonic(op Op) string {
 	return map[Op]string{
 		Add: "VADDPS", Sub: "VSUBPS", Mul: "VMULPS", Div: "VDIVPS", MulAdd: "VFMADD231PS",
 		Min: "VMINPS", Max: "VMAXPS", MaxNumber: "VMAXPS", // each gives b if either is a NaN
-		And: either(m, "VPAND", "VPANDD"), Or: either(m, "VPOR", "VPORD"), AddInt: "VPADDD", SubInt: "VPSUBD",
+		And: either(m, "VPAND", "VPANDD"), Or: either(m, "VPOR", "VPORD"), Xor: either(m, "VPXOR", "VPXORD"),
+		AddInt: "VPADDD", SubInt: "VPSUBD", MulInt: "VPMULLD",
 		ZipLow: "VUNPCKLPS", ZipHigh: "VUNPCKHPS", Sqrt: "VSQRTPS", ToInt: "VCVTPS2DQ", ToFloat: "VCVTDQ2PS",
 	}[op]
 }

@@ -13,7 +13,11 @@ func dot(f *asm.Func) {
 func addScaled(f *asm.Func) {
 	dst, n := f.Floats("dst")
 	x, _ := f.Floats("x")
-	by := f.Float("scale")
+	axpy(f, dst, x, n, f.Float("scale"))
+}
+
+// axpy adds a multiple of n values at x to those at dst, and moves both past them.
+func axpy(f *asm.Func, dst, x asm.Reg, n asm.Mem, by asm.Group) {
 	f.Sweep(n, func(k int) { f.Store(dst.At(0), f.MulAdd(by, f.Memory(x.At(0), k), f.Memory(dst.At(0), k))) }, dst, x)
 }
 
@@ -106,4 +110,31 @@ func transpose(f *asm.Func) {
 		}
 		f.Advance(src, f.Width())
 	})
+}
+
+// dropout hashes each place as device.DropoutDraw does.
+func dropout(f *asm.Func) {
+	const golden = 0x9e3779b1
+	dst, n := f.Floats("dst")
+	x, _ := f.Floats("x")
+	mask := f.Word("mask", "*Mask")
+	field := func(name string) asm.Group { return asm.Group{f.Splat(mask.Field("Mask_%s", name))} }
+	word := func(w uint32) asm.Group { return asm.Group{f.Constant(w)} }
+	lanes := make([]uint32, f.Lanes())
+	for i := range lanes {
+		lanes[i] = uint32(i)
+	}
+	places := f.Do(asm.AddInt, field("Place"), asm.Group{f.Constant(lanes...)})
+	counter, least, by := f.Do(asm.AddInt, f.Do(asm.MulInt, places, word(golden)), field("Seed")), field("Least"), field("Scale")
+	f.Sweep(n, func(k int) {
+		var h asm.Group
+		for range k {
+			h = append(h, f.Fill(1, counter)...)
+			f.Binary(asm.AddInt, f.Reg(counter[0]), f.Reg(counter[0]), f.Constant(golden*uint32(f.Lanes())))
+		}
+		h = f.Do(asm.MulInt, f.Do(asm.Xor, h, f.Shift(h, -16)), word(0x85ebca6b))
+		h = f.Do(asm.MulInt, f.Do(asm.Xor, h, f.Shift(h, -13)), word(0xc2b2ae35))
+		draws, values := f.Map(asm.ToFloat, f.Shift(h, -8)), f.Do(asm.Mul, by, f.Memory(x.At(0), k))
+		f.Store(dst.At(0), asm.Each(k, func(i int) asm.Reg { return f.KeepAtLeast(f.Reg(values[i]), f.Reg(draws[i]), least[0]) }))
+	}, dst, x)
 }

@@ -23,7 +23,8 @@ type kernel struct {
 // shared is the element-wise kernels, which are written once for all targets.
 var shared = []kernel{
 	{"dot", dot}, {"addScaled", addScaled}, {"multiply", multiply}, {"scale", scale}, {"peak", peak},
-	{"normalize", normalize}, {"adam", adam}, {"transpose", transpose},
+	{"normalize", normalize}, {"adam", adam}, {"dropout", dropout},
+	{"transpose", transpose}, {"copyRows", copyRows}, {"dots", dots}, {"combine", combine}, {"spread", spread},
 	{"exp", exp}, {"gelu", gelu}, {"geluBackward", geluBackward},
 	{"rotate", rotate}, {"quantize", quantize},
 }

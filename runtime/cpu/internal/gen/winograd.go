@@ -134,7 +134,7 @@ func across(f *asm.Func, op string, v asm.Reg, least int) asm.Reg {
 
 // larger returns, in each lane, the larger of its two uint16 values.
 func larger(f *asm.Func, v asm.Reg) asm.Reg {
-	return f.Op("VPSRLD", 16, f.Op("VPMAXUW", f.ShiftLeft(v, 16), v))
+	return f.ShiftBits(f.Op("VPMAXUW", f.ShiftBits(v, 16), v), -16)
 }
 
 func surveyBlocks(f *asm.Func) {

@@ -17,7 +17,12 @@ func scaleAVX2(x []float32, scale float32)
 func peakAVX2(x []float32) float32
 func normalizeAVX2(dst []float32, x []float32, gain []float32, bias []float32, count float32, eps float32)
 func adamAVX2(w []float32, g []float32, m []float32, v []float32, step *AdamStep)
+func dropoutAVX2(dst []float32, x []float32, mask *Mask)
 func transposeAVX2(dst *float32, dstStride int, src *float32, srcStride int, n int)
+func copyRowsAVX2(dst *float32, dstStride int, src *float32, srcStride int, rows int, cols int)
+func dotsAVX2(x []float32, weights *float32, first *float32, stride int, list *int, count int)
+func combineAVX2(x []float32, weights *float32, first *float32, stride int, list *int, count int)
+func spreadAVX2(x []float32, weights *float32, first *float32, stride int, list *int, count int)
 func expAVX2(x []float32, shift float32, scale float32) float32
 func geluAVX2(dst []float32, x []float32)
 func geluBackwardAVX2(grad []float32, x []float32)
@@ -33,7 +38,12 @@ func vectorAVX2(narrower *vector) vector {
 	v.peak = peakAVX2
 	v.normalize = normalizeAVX2
 	v.adam = adamAVX2
+	v.dropout = dropoutAVX2
 	v.transpose = transposeAVX2
+	v.copyRows = copyRowsAVX2
+	v.dots = dotsAVX2
+	v.combine = combineAVX2
+	v.spread = spreadAVX2
 	v.exp = expAVX2
 	v.gelu = geluAVX2
 	v.geluBackward = geluBackwardAVX2

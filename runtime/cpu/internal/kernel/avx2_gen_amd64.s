@@ -1667,6 +1667,111 @@ test2:
 	VZEROUPPER
 	RET
 
+TEXT ·dropoutAVX2(SB), NOSPLIT, $0-56
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), BX
+	MOVQ mask+48(FP), CX
+	VBROADCASTSS (Mask_Place+0)(CX), Y0
+	VPADDD constants<>+448(SB), Y0, Y0
+	VPMULLD constants<>+480(SB), Y0, Y0
+	VBROADCASTSS (Mask_Seed+0)(CX), Y1
+	VPADDD Y1, Y0, Y1
+	VBROADCASTSS (Mask_Least+0)(CX), Y0
+	VBROADCASTSS (Mask_Scale+0)(CX), Y2
+	MOVQ dst_len+8(FP), CX
+	JMP test2
+
+loop1:
+	VMOVUPS Y1, Y3
+	VPADDD constants<>+512(SB), Y1, Y1
+	VMOVUPS Y1, Y4
+	VPADDD constants<>+512(SB), Y1, Y1
+	VMOVUPS Y1, Y5
+	VPADDD constants<>+512(SB), Y1, Y1
+	VMOVUPS Y1, Y6
+	VPADDD constants<>+512(SB), Y1, Y1
+	VPSRLD $16, Y3, Y7
+	VPSRLD $16, Y4, Y8
+	VPSRLD $16, Y5, Y9
+	VPSRLD $16, Y6, Y10
+	VPXOR Y7, Y3, Y7
+	VPXOR Y8, Y4, Y8
+	VPXOR Y9, Y5, Y9
+	VPXOR Y10, Y6, Y10
+	VPMULLD constants<>+544(SB), Y7, Y7
+	VPMULLD constants<>+544(SB), Y8, Y8
+	VPMULLD constants<>+544(SB), Y9, Y9
+	VPMULLD constants<>+544(SB), Y10, Y10
+	VPSRLD $13, Y7, Y6
+	VPSRLD $13, Y8, Y5
+	VPSRLD $13, Y9, Y4
+	VPSRLD $13, Y10, Y3
+	VPXOR Y6, Y7, Y6
+	VPXOR Y5, Y8, Y5
+	VPXOR Y4, Y9, Y4
+	VPXOR Y3, Y10, Y3
+	VPMULLD constants<>+576(SB), Y6, Y6
+	VPMULLD constants<>+576(SB), Y5, Y5
+	VPMULLD constants<>+576(SB), Y4, Y4
+	VPMULLD constants<>+576(SB), Y3, Y3
+	VPSRLD $8, Y6, Y6
+	VPSRLD $8, Y5, Y5
+	VPSRLD $8, Y4, Y4
+	VPSRLD $8, Y3, Y3
+	VCVTDQ2PS Y6, Y6
+	VCVTDQ2PS Y5, Y5
+	VCVTDQ2PS Y4, Y4
+	VCVTDQ2PS Y3, Y3
+	VMULPS 0(BX), Y2, Y10
+	VMULPS 32(BX), Y2, Y9
+	VMULPS 64(BX), Y2, Y8
+	VMULPS 96(BX), Y2, Y7
+	VCMPPS $13, Y0, Y6, Y6
+	VANDPS Y6, Y10, Y6
+	VCMPPS $13, Y0, Y5, Y5
+	VANDPS Y5, Y9, Y5
+	VCMPPS $13, Y0, Y4, Y4
+	VANDPS Y4, Y8, Y4
+	VCMPPS $13, Y0, Y3, Y3
+	VANDPS Y3, Y7, Y3
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	VMOVUPS Y4, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ $128, AX
+	ADDQ $128, BX
+
+test2:
+	SUBQ $32, CX
+	JGE loop1
+	ADDQ $32, CX
+	JMP test4
+
+loop3:
+	VMOVUPS Y1, Y3
+	VPADDD constants<>+512(SB), Y1, Y1
+	VPSRLD $16, Y3, Y4
+	VPXOR Y4, Y3, Y4
+	VPMULLD constants<>+544(SB), Y4, Y4
+	VPSRLD $13, Y4, Y3
+	VPXOR Y3, Y4, Y3
+	VPMULLD constants<>+576(SB), Y3, Y3
+	VPSRLD $8, Y3, Y3
+	VCVTDQ2PS Y3, Y3
+	VMULPS 0(BX), Y2, Y4
+	VCMPPS $13, Y0, Y3, Y3
+	VANDPS Y3, Y4, Y3
+	VMOVUPS Y3, 0(AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+
+test4:
+	SUBQ $8, CX
+	JGE loop3
+	ADDQ $8, CX
+	VZEROUPPER
+	RET
+
 TEXT ·transposeAVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ dstStride+8(FP), BX
@@ -1720,6 +1825,245 @@ test2:
 	VZEROUPPER
 	RET
 
+TEXT ·copyRowsAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+8(FP), BX
+	IMULQ $4, BX
+	MOVQ src+16(FP), CX
+	MOVQ srcStride+24(FP), DX
+	IMULQ $4, DX
+	MOVQ rows+32(FP), SI
+	MOVQ cols+40(FP), DI
+	PCALIGN $32
+
+repeat1:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ DI, R10
+	JMP test3
+
+loop2:
+	VMOVUPS 0(R9), Y0
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS 32(R9), Y0
+	VMOVUPS Y0, 32(R8)
+	VMOVUPS 64(R9), Y0
+	VMOVUPS Y0, 64(R8)
+	VMOVUPS 96(R9), Y0
+	VMOVUPS Y0, 96(R8)
+	ADDQ $128, R8
+	ADDQ $128, R9
+
+test3:
+	SUBQ $32, R10
+	JGE loop2
+	ADDQ $32, R10
+	JMP test5
+
+loop4:
+	VMOVUPS 0(R9), Y0
+	VMOVUPS Y0, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+
+test5:
+	SUBQ $8, R10
+	JGE loop4
+	ADDQ $8, R10
+	ADDQ BX, AX
+	ADDQ DX, CX
+	SUBQ $1, SI
+	JNE repeat1
+	VZEROUPPER
+	RET
+
+TEXT ·dotsAVX2(SB), NOSPLIT, $0-64
+	MOVQ x_base+0(FP), AX
+	MOVQ weights+24(FP), BX
+	MOVQ first+32(FP), CX
+	MOVQ stride+40(FP), DX
+	IMULQ $4, DX
+	MOVQ list+48(FP), SI
+	MOVQ count+56(FP), DI
+	PCALIGN $32
+
+repeat1:
+	MOVQ 0(SI), R8
+	IMULQ DX, R8
+	ADDQ CX, R8
+	MOVQ AX, R9
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	MOVQ x_len+8(FP), R10
+	JMP test3
+
+loop2:
+	VMOVUPS 0(R9), Y4
+	VFMADD231PS 0(R8), Y4, Y0
+	VMOVUPS 32(R9), Y4
+	VFMADD231PS 32(R8), Y4, Y1
+	VMOVUPS 64(R9), Y4
+	VFMADD231PS 64(R8), Y4, Y2
+	VMOVUPS 96(R9), Y4
+	VFMADD231PS 96(R8), Y4, Y3
+	ADDQ $128, R9
+	ADDQ $128, R8
+
+test3:
+	SUBQ $32, R10
+	JGE loop2
+	ADDQ $32, R10
+	JMP test5
+
+loop4:
+	VMOVUPS 0(R9), Y4
+	VFMADD231PS 0(R8), Y4, Y0
+	ADDQ $32, R9
+	ADDQ $32, R8
+
+test5:
+	SUBQ $8, R10
+	JGE loop4
+	ADDQ $8, R10
+	VADDPS Y2, Y0, Y2
+	VADDPS Y3, Y1, Y3
+	VADDPS Y3, Y2, Y3
+	VPERM2F128 $1, Y3, Y3, Y2
+	VADDPS Y2, Y3, Y2
+	VPSHUFD $78, Y2, Y3
+	VADDPS Y3, Y2, Y3
+	VPSHUFD $177, Y3, Y2
+	VADDPS Y2, Y3, Y2
+	VBROADCASTSS 0(BX), Y3
+	VADDPS Y3, Y2, Y3
+	VMOVSS X3, 0(BX)
+	ADDQ $8, SI
+	ADDQ $4, BX
+	SUBQ $1, DI
+	JNE repeat1
+	VZEROUPPER
+	RET
+
+TEXT ·combineAVX2(SB), NOSPLIT, $0-64
+	MOVQ x_base+0(FP), AX
+	MOVQ weights+24(FP), BX
+	MOVQ first+32(FP), CX
+	MOVQ stride+40(FP), DX
+	IMULQ $4, DX
+	MOVQ list+48(FP), SI
+	MOVQ count+56(FP), DI
+	PCALIGN $32
+
+repeat1:
+	MOVQ 0(SI), R8
+	IMULQ DX, R8
+	ADDQ CX, R8
+	MOVQ AX, R9
+	VBROADCASTSS 0(BX), Y0
+	MOVQ x_len+8(FP), R10
+	JMP test3
+
+loop2:
+	VMOVUPS 0(R9), Y1
+	VFMADD231PS 0(R8), Y0, Y1
+	VMOVUPS 32(R9), Y2
+	VFMADD231PS 32(R8), Y0, Y2
+	VMOVUPS 64(R9), Y3
+	VFMADD231PS 64(R8), Y0, Y3
+	VMOVUPS 96(R9), Y4
+	VFMADD231PS 96(R8), Y0, Y4
+	VMOVUPS Y1, 0(R9)
+	VMOVUPS Y2, 32(R9)
+	VMOVUPS Y3, 64(R9)
+	VMOVUPS Y4, 96(R9)
+	ADDQ $128, R9
+	ADDQ $128, R8
+
+test3:
+	SUBQ $32, R10
+	JGE loop2
+	ADDQ $32, R10
+	JMP test5
+
+loop4:
+	VMOVUPS 0(R9), Y4
+	VFMADD231PS 0(R8), Y0, Y4
+	VMOVUPS Y4, 0(R9)
+	ADDQ $32, R9
+	ADDQ $32, R8
+
+test5:
+	SUBQ $8, R10
+	JGE loop4
+	ADDQ $8, R10
+	ADDQ $8, SI
+	ADDQ $4, BX
+	SUBQ $1, DI
+	JNE repeat1
+	VZEROUPPER
+	RET
+
+TEXT ·spreadAVX2(SB), NOSPLIT, $0-64
+	MOVQ x_base+0(FP), AX
+	MOVQ weights+24(FP), BX
+	MOVQ first+32(FP), CX
+	MOVQ stride+40(FP), DX
+	IMULQ $4, DX
+	MOVQ list+48(FP), SI
+	MOVQ count+56(FP), DI
+	PCALIGN $32
+
+repeat1:
+	MOVQ 0(SI), R8
+	IMULQ DX, R8
+	ADDQ CX, R8
+	MOVQ AX, R9
+	VBROADCASTSS 0(BX), Y0
+	MOVQ x_len+8(FP), R10
+	JMP test3
+
+loop2:
+	VMOVUPS 0(R8), Y1
+	VFMADD231PS 0(R9), Y0, Y1
+	VMOVUPS 32(R8), Y2
+	VFMADD231PS 32(R9), Y0, Y2
+	VMOVUPS 64(R8), Y3
+	VFMADD231PS 64(R9), Y0, Y3
+	VMOVUPS 96(R8), Y4
+	VFMADD231PS 96(R9), Y0, Y4
+	VMOVUPS Y1, 0(R8)
+	VMOVUPS Y2, 32(R8)
+	VMOVUPS Y3, 64(R8)
+	VMOVUPS Y4, 96(R8)
+	ADDQ $128, R8
+	ADDQ $128, R9
+
+test3:
+	SUBQ $32, R10
+	JGE loop2
+	ADDQ $32, R10
+	JMP test5
+
+loop4:
+	VMOVUPS 0(R8), Y4
+	VFMADD231PS 0(R9), Y0, Y4
+	VMOVUPS Y4, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+
+test5:
+	SUBQ $8, R10
+	JGE loop4
+	ADDQ $8, R10
+	ADDQ $8, SI
+	ADDQ $4, BX
+	SUBQ $1, DI
+	JNE repeat1
+	VZEROUPPER
+	RET
+
 TEXT ·expAVX2(SB), NOSPLIT, $0-36
 	MOVQ x_base+0(FP), AX
 	VBROADCASTSS shift+24(FP), Y0
@@ -1732,82 +2076,82 @@ loop1:
 	VMOVUPS 0(AX), Y3
 	VSUBPS Y0, Y3, Y3
 	VMULPS Y1, Y3, Y3
-	VMAXPS constants<>+448(SB), Y3, Y4
-	VMOVUPS constants<>+512(SB), Y5
-	VFMADD231PS constants<>+480(SB), Y4, Y5
-	VMOVUPS constants<>+512(SB), Y6
+	VMAXPS constants<>+608(SB), Y3, Y4
+	VMOVUPS constants<>+672(SB), Y5
+	VFMADD231PS constants<>+640(SB), Y4, Y5
+	VMOVUPS constants<>+672(SB), Y6
 	VSUBPS Y5, Y6, Y6
-	VFMADD231PS constants<>+480(SB), Y4, Y6
+	VFMADD231PS constants<>+640(SB), Y4, Y6
 	VPSLLD $23, Y5, Y5
-	VCMPPS $13, constants<>+448(SB), Y3, Y3
+	VCMPPS $13, constants<>+608(SB), Y3, Y3
 	VANDPS Y3, Y5, Y3
 	VMOVUPS 32(AX), Y5
 	VSUBPS Y0, Y5, Y5
 	VMULPS Y1, Y5, Y5
-	VMAXPS constants<>+448(SB), Y5, Y4
-	VMOVUPS constants<>+512(SB), Y7
-	VFMADD231PS constants<>+480(SB), Y4, Y7
-	VMOVUPS constants<>+512(SB), Y8
+	VMAXPS constants<>+608(SB), Y5, Y4
+	VMOVUPS constants<>+672(SB), Y7
+	VFMADD231PS constants<>+640(SB), Y4, Y7
+	VMOVUPS constants<>+672(SB), Y8
 	VSUBPS Y7, Y8, Y8
-	VFMADD231PS constants<>+480(SB), Y4, Y8
+	VFMADD231PS constants<>+640(SB), Y4, Y8
 	VPSLLD $23, Y7, Y7
-	VCMPPS $13, constants<>+448(SB), Y5, Y5
+	VCMPPS $13, constants<>+608(SB), Y5, Y5
 	VANDPS Y5, Y7, Y5
 	VMOVUPS 64(AX), Y7
 	VSUBPS Y0, Y7, Y7
 	VMULPS Y1, Y7, Y7
-	VMAXPS constants<>+448(SB), Y7, Y4
-	VMOVUPS constants<>+512(SB), Y9
-	VFMADD231PS constants<>+480(SB), Y4, Y9
-	VMOVUPS constants<>+512(SB), Y10
+	VMAXPS constants<>+608(SB), Y7, Y4
+	VMOVUPS constants<>+672(SB), Y9
+	VFMADD231PS constants<>+640(SB), Y4, Y9
+	VMOVUPS constants<>+672(SB), Y10
 	VSUBPS Y9, Y10, Y10
-	VFMADD231PS constants<>+480(SB), Y4, Y10
+	VFMADD231PS constants<>+640(SB), Y4, Y10
 	VPSLLD $23, Y9, Y9
-	VCMPPS $13, constants<>+448(SB), Y7, Y7
+	VCMPPS $13, constants<>+608(SB), Y7, Y7
 	VANDPS Y7, Y9, Y7
 	VMOVUPS 96(AX), Y9
 	VSUBPS Y0, Y9, Y9
 	VMULPS Y1, Y9, Y9
-	VMAXPS constants<>+448(SB), Y9, Y4
-	VMOVUPS constants<>+512(SB), Y11
-	VFMADD231PS constants<>+480(SB), Y4, Y11
-	VMOVUPS constants<>+512(SB), Y12
-	VSUBPS Y11, Y12, Y12
-	VFMADD231PS constants<>+480(SB), Y4, Y12
-	VPSLLD $23, Y11, Y11
-	VCMPPS $13, constants<>+448(SB), Y9, Y9
-	VANDPS Y9, Y11, Y9
-	VMOVUPS constants<>+576(SB), Y11
-	VFMADD231PS constants<>+544(SB), Y6, Y11
-	VMOVUPS constants<>+576(SB), Y4
-	VFMADD231PS constants<>+544(SB), Y8, Y4
-	VMOVUPS constants<>+576(SB), Y13
-	VFMADD231PS constants<>+544(SB), Y10, Y13
-	VMOVUPS constants<>+576(SB), Y14
-	VFMADD231PS constants<>+544(SB), Y12, Y14
-	VMOVUPS constants<>+608(SB), Y15
-	VFMADD231PS Y11, Y6, Y15
-	VMOVUPS constants<>+608(SB), Y11
-	VFMADD231PS Y4, Y8, Y11
-	VMOVUPS constants<>+608(SB), Y4
-	VFMADD231PS Y13, Y10, Y4
-	VMOVUPS constants<>+608(SB), Y13
-	VFMADD231PS Y14, Y12, Y13
-	VMOVUPS constants<>+640(SB), Y14
-	VFMADD231PS Y15, Y6, Y14
-	VMOVUPS constants<>+640(SB), Y15
-	VFMADD231PS Y11, Y8, Y15
-	VMOVUPS constants<>+640(SB), Y11
-	VFMADD231PS Y4, Y10, Y11
-	VMOVUPS constants<>+640(SB), Y4
-	VFMADD231PS Y13, Y12, Y4
-	VMOVUPS constants<>+672(SB), Y13
-	VFMADD231PS Y14, Y6, Y13
-	VMOVUPS constants<>+672(SB), Y14
-	VFMADD231PS Y15, Y8, Y14
-	VMOVUPS constants<>+672(SB), Y15
-	VFMADD231PS Y11, Y10, Y15
+	VMAXPS constants<>+608(SB), Y9, Y4
 	VMOVUPS constants<>+672(SB), Y11
+	VFMADD231PS constants<>+640(SB), Y4, Y11
+	VMOVUPS constants<>+672(SB), Y12
+	VSUBPS Y11, Y12, Y12
+	VFMADD231PS constants<>+640(SB), Y4, Y12
+	VPSLLD $23, Y11, Y11
+	VCMPPS $13, constants<>+608(SB), Y9, Y9
+	VANDPS Y9, Y11, Y9
+	VMOVUPS constants<>+736(SB), Y11
+	VFMADD231PS constants<>+704(SB), Y6, Y11
+	VMOVUPS constants<>+736(SB), Y4
+	VFMADD231PS constants<>+704(SB), Y8, Y4
+	VMOVUPS constants<>+736(SB), Y13
+	VFMADD231PS constants<>+704(SB), Y10, Y13
+	VMOVUPS constants<>+736(SB), Y14
+	VFMADD231PS constants<>+704(SB), Y12, Y14
+	VMOVUPS constants<>+768(SB), Y15
+	VFMADD231PS Y11, Y6, Y15
+	VMOVUPS constants<>+768(SB), Y11
+	VFMADD231PS Y4, Y8, Y11
+	VMOVUPS constants<>+768(SB), Y4
+	VFMADD231PS Y13, Y10, Y4
+	VMOVUPS constants<>+768(SB), Y13
+	VFMADD231PS Y14, Y12, Y13
+	VMOVUPS constants<>+800(SB), Y14
+	VFMADD231PS Y15, Y6, Y14
+	VMOVUPS constants<>+800(SB), Y15
+	VFMADD231PS Y11, Y8, Y15
+	VMOVUPS constants<>+800(SB), Y11
+	VFMADD231PS Y4, Y10, Y11
+	VMOVUPS constants<>+800(SB), Y4
+	VFMADD231PS Y13, Y12, Y4
+	VMOVUPS constants<>+832(SB), Y13
+	VFMADD231PS Y14, Y6, Y13
+	VMOVUPS constants<>+832(SB), Y14
+	VFMADD231PS Y15, Y8, Y14
+	VMOVUPS constants<>+832(SB), Y15
+	VFMADD231PS Y11, Y10, Y15
+	VMOVUPS constants<>+832(SB), Y11
 	VFMADD231PS Y4, Y12, Y11
 	VMOVUPS constants<>+416(SB), Y4
 	VFMADD231PS Y13, Y6, Y4
@@ -1841,22 +2185,22 @@ loop3:
 	VMOVUPS 0(AX), Y15
 	VSUBPS Y0, Y15, Y15
 	VMULPS Y1, Y15, Y15
-	VMAXPS constants<>+448(SB), Y15, Y14
-	VMOVUPS constants<>+512(SB), Y13
-	VFMADD231PS constants<>+480(SB), Y14, Y13
-	VMOVUPS constants<>+512(SB), Y4
+	VMAXPS constants<>+608(SB), Y15, Y14
+	VMOVUPS constants<>+672(SB), Y13
+	VFMADD231PS constants<>+640(SB), Y14, Y13
+	VMOVUPS constants<>+672(SB), Y4
 	VSUBPS Y13, Y4, Y4
-	VFMADD231PS constants<>+480(SB), Y14, Y4
+	VFMADD231PS constants<>+640(SB), Y14, Y4
 	VPSLLD $23, Y13, Y13
-	VCMPPS $13, constants<>+448(SB), Y15, Y15
+	VCMPPS $13, constants<>+608(SB), Y15, Y15
 	VANDPS Y15, Y13, Y15
-	VMOVUPS constants<>+576(SB), Y13
-	VFMADD231PS constants<>+544(SB), Y4, Y13
-	VMOVUPS constants<>+608(SB), Y14
+	VMOVUPS constants<>+736(SB), Y13
+	VFMADD231PS constants<>+704(SB), Y4, Y13
+	VMOVUPS constants<>+768(SB), Y14
 	VFMADD231PS Y13, Y4, Y14
-	VMOVUPS constants<>+640(SB), Y13
+	VMOVUPS constants<>+800(SB), Y13
 	VFMADD231PS Y14, Y4, Y13
-	VMOVUPS constants<>+672(SB), Y14
+	VMOVUPS constants<>+832(SB), Y14
 	VFMADD231PS Y13, Y4, Y14
 	VMOVUPS constants<>+416(SB), Y13
 	VFMADD231PS Y14, Y4, Y13
@@ -1886,12 +2230,12 @@ TEXT ·geluAVX2(SB), NOSPLIT, $0-48
 	JMP test2
 
 loop1:
-	VMOVUPS constants<>+736(SB), Y0
+	VMOVUPS constants<>+896(SB), Y0
 	VMAXPS 0(BX), Y0, Y1
 	VMAXPS 32(BX), Y0, Y2
 	VMAXPS 64(BX), Y0, Y3
 	VMAXPS 96(BX), Y0, Y0
-	VMOVUPS constants<>+704(SB), Y4
+	VMOVUPS constants<>+864(SB), Y4
 	VMINPS Y1, Y4, Y1
 	VMINPS Y2, Y4, Y2
 	VMINPS Y3, Y4, Y3
@@ -1900,69 +2244,69 @@ loop1:
 	VMULPS Y2, Y2, Y5
 	VMULPS Y3, Y3, Y6
 	VMULPS Y4, Y4, Y7
-	VMOVUPS constants<>+800(SB), Y8
-	VFMADD231PS constants<>+768(SB), Y0, Y8
-	VMOVUPS constants<>+800(SB), Y0
-	VFMADD231PS constants<>+768(SB), Y5, Y0
-	VMOVUPS constants<>+800(SB), Y5
-	VFMADD231PS constants<>+768(SB), Y6, Y5
-	VMOVUPS constants<>+800(SB), Y6
-	VFMADD231PS constants<>+768(SB), Y7, Y6
-	VMOVUPS constants<>+512(SB), Y7
+	VMOVUPS constants<>+960(SB), Y8
+	VFMADD231PS constants<>+928(SB), Y0, Y8
+	VMOVUPS constants<>+960(SB), Y0
+	VFMADD231PS constants<>+928(SB), Y5, Y0
+	VMOVUPS constants<>+960(SB), Y5
+	VFMADD231PS constants<>+928(SB), Y6, Y5
+	VMOVUPS constants<>+960(SB), Y6
+	VFMADD231PS constants<>+928(SB), Y7, Y6
+	VMOVUPS constants<>+672(SB), Y7
 	VFMADD231PS Y8, Y1, Y7
-	VMOVUPS constants<>+512(SB), Y9
+	VMOVUPS constants<>+672(SB), Y9
 	VFMADD231PS Y0, Y2, Y9
-	VMOVUPS constants<>+512(SB), Y10
+	VMOVUPS constants<>+672(SB), Y10
 	VFMADD231PS Y5, Y3, Y10
-	VMOVUPS constants<>+512(SB), Y11
+	VMOVUPS constants<>+672(SB), Y11
 	VFMADD231PS Y6, Y4, Y11
-	VMOVUPS constants<>+512(SB), Y12
+	VMOVUPS constants<>+672(SB), Y12
 	VSUBPS Y7, Y12, Y12
 	VFMADD231PS Y8, Y1, Y12
-	VMOVUPS constants<>+512(SB), Y8
+	VMOVUPS constants<>+672(SB), Y8
 	VSUBPS Y9, Y8, Y8
 	VFMADD231PS Y0, Y2, Y8
-	VMOVUPS constants<>+512(SB), Y0
+	VMOVUPS constants<>+672(SB), Y0
 	VSUBPS Y10, Y0, Y0
 	VFMADD231PS Y5, Y3, Y0
-	VMOVUPS constants<>+512(SB), Y5
+	VMOVUPS constants<>+672(SB), Y5
 	VSUBPS Y11, Y5, Y5
 	VFMADD231PS Y6, Y4, Y5
 	VPSLLD $23, Y7, Y7
 	VPSLLD $23, Y9, Y9
 	VPSLLD $23, Y10, Y10
 	VPSLLD $23, Y11, Y11
-	VMOVUPS constants<>+576(SB), Y6
-	VFMADD231PS constants<>+544(SB), Y12, Y6
-	VMOVUPS constants<>+576(SB), Y4
-	VFMADD231PS constants<>+544(SB), Y8, Y4
-	VMOVUPS constants<>+576(SB), Y3
-	VFMADD231PS constants<>+544(SB), Y0, Y3
-	VMOVUPS constants<>+576(SB), Y2
-	VFMADD231PS constants<>+544(SB), Y5, Y2
-	VMOVUPS constants<>+608(SB), Y1
+	VMOVUPS constants<>+736(SB), Y6
+	VFMADD231PS constants<>+704(SB), Y12, Y6
+	VMOVUPS constants<>+736(SB), Y4
+	VFMADD231PS constants<>+704(SB), Y8, Y4
+	VMOVUPS constants<>+736(SB), Y3
+	VFMADD231PS constants<>+704(SB), Y0, Y3
+	VMOVUPS constants<>+736(SB), Y2
+	VFMADD231PS constants<>+704(SB), Y5, Y2
+	VMOVUPS constants<>+768(SB), Y1
 	VFMADD231PS Y6, Y12, Y1
-	VMOVUPS constants<>+608(SB), Y6
+	VMOVUPS constants<>+768(SB), Y6
 	VFMADD231PS Y4, Y8, Y6
-	VMOVUPS constants<>+608(SB), Y4
+	VMOVUPS constants<>+768(SB), Y4
 	VFMADD231PS Y3, Y0, Y4
-	VMOVUPS constants<>+608(SB), Y3
+	VMOVUPS constants<>+768(SB), Y3
 	VFMADD231PS Y2, Y5, Y3
-	VMOVUPS constants<>+640(SB), Y2
+	VMOVUPS constants<>+800(SB), Y2
 	VFMADD231PS Y1, Y12, Y2
-	VMOVUPS constants<>+640(SB), Y1
+	VMOVUPS constants<>+800(SB), Y1
 	VFMADD231PS Y6, Y8, Y1
-	VMOVUPS constants<>+640(SB), Y6
+	VMOVUPS constants<>+800(SB), Y6
 	VFMADD231PS Y4, Y0, Y6
-	VMOVUPS constants<>+640(SB), Y4
+	VMOVUPS constants<>+800(SB), Y4
 	VFMADD231PS Y3, Y5, Y4
-	VMOVUPS constants<>+672(SB), Y3
+	VMOVUPS constants<>+832(SB), Y3
 	VFMADD231PS Y2, Y12, Y3
-	VMOVUPS constants<>+672(SB), Y2
+	VMOVUPS constants<>+832(SB), Y2
 	VFMADD231PS Y1, Y8, Y2
-	VMOVUPS constants<>+672(SB), Y1
+	VMOVUPS constants<>+832(SB), Y1
 	VFMADD231PS Y6, Y0, Y1
-	VMOVUPS constants<>+672(SB), Y6
+	VMOVUPS constants<>+832(SB), Y6
 	VFMADD231PS Y4, Y5, Y6
 	VMOVUPS constants<>+416(SB), Y4
 	VFMADD231PS Y3, Y12, Y4
@@ -1980,7 +2324,7 @@ loop1:
 	VFMADD231PS Y10, Y2, Y3
 	VMOVUPS constants<>+416(SB), Y2
 	VFMADD231PS Y11, Y1, Y2
-	VMOVUPS constants<>+736(SB), Y1
+	VMOVUPS constants<>+896(SB), Y1
 	VMAXPS 0(BX), Y1, Y11
 	VMAXPS 32(BX), Y1, Y10
 	VMAXPS 64(BX), Y1, Y9
@@ -2003,32 +2347,32 @@ test2:
 	JMP test4
 
 loop3:
-	VMOVUPS constants<>+736(SB), Y1
+	VMOVUPS constants<>+896(SB), Y1
 	VMAXPS 0(BX), Y1, Y1
-	VMOVUPS constants<>+704(SB), Y9
+	VMOVUPS constants<>+864(SB), Y9
 	VMINPS Y1, Y9, Y9
 	VMULPS Y9, Y9, Y1
-	VMOVUPS constants<>+800(SB), Y10
-	VFMADD231PS constants<>+768(SB), Y1, Y10
-	VMOVUPS constants<>+512(SB), Y1
+	VMOVUPS constants<>+960(SB), Y10
+	VFMADD231PS constants<>+928(SB), Y1, Y10
+	VMOVUPS constants<>+672(SB), Y1
 	VFMADD231PS Y10, Y9, Y1
-	VMOVUPS constants<>+512(SB), Y11
+	VMOVUPS constants<>+672(SB), Y11
 	VSUBPS Y1, Y11, Y11
 	VFMADD231PS Y10, Y9, Y11
 	VPSLLD $23, Y1, Y1
-	VMOVUPS constants<>+576(SB), Y10
-	VFMADD231PS constants<>+544(SB), Y11, Y10
-	VMOVUPS constants<>+608(SB), Y9
+	VMOVUPS constants<>+736(SB), Y10
+	VFMADD231PS constants<>+704(SB), Y11, Y10
+	VMOVUPS constants<>+768(SB), Y9
 	VFMADD231PS Y10, Y11, Y9
-	VMOVUPS constants<>+640(SB), Y10
+	VMOVUPS constants<>+800(SB), Y10
 	VFMADD231PS Y9, Y11, Y10
-	VMOVUPS constants<>+672(SB), Y9
+	VMOVUPS constants<>+832(SB), Y9
 	VFMADD231PS Y10, Y11, Y9
 	VMOVUPS constants<>+416(SB), Y10
 	VFMADD231PS Y9, Y11, Y10
 	VMOVUPS constants<>+416(SB), Y9
 	VFMADD231PS Y1, Y10, Y9
-	VMOVUPS constants<>+736(SB), Y10
+	VMOVUPS constants<>+896(SB), Y10
 	VMAXPS 0(BX), Y10, Y10
 	VDIVPS Y9, Y10, Y10
 	VMOVUPS Y10, 0(AX)
@@ -2049,12 +2393,12 @@ TEXT ·geluBackwardAVX2(SB), NOSPLIT, $0-48
 	JMP test2
 
 loop1:
-	VMOVUPS constants<>+736(SB), Y0
+	VMOVUPS constants<>+896(SB), Y0
 	VMAXPS 0(BX), Y0, Y1
 	VMAXPS 32(BX), Y0, Y2
 	VMAXPS 64(BX), Y0, Y3
 	VMAXPS 96(BX), Y0, Y0
-	VMOVUPS constants<>+704(SB), Y4
+	VMOVUPS constants<>+864(SB), Y4
 	VMINPS Y1, Y4, Y1
 	VMINPS Y2, Y4, Y2
 	VMINPS Y3, Y4, Y3
@@ -2063,69 +2407,69 @@ loop1:
 	VMULPS Y2, Y2, Y5
 	VMULPS Y3, Y3, Y6
 	VMULPS Y4, Y4, Y7
-	VMOVUPS constants<>+800(SB), Y8
-	VFMADD231PS constants<>+768(SB), Y0, Y8
-	VMOVUPS constants<>+800(SB), Y0
-	VFMADD231PS constants<>+768(SB), Y5, Y0
-	VMOVUPS constants<>+800(SB), Y5
-	VFMADD231PS constants<>+768(SB), Y6, Y5
-	VMOVUPS constants<>+800(SB), Y6
-	VFMADD231PS constants<>+768(SB), Y7, Y6
-	VMOVUPS constants<>+512(SB), Y7
+	VMOVUPS constants<>+960(SB), Y8
+	VFMADD231PS constants<>+928(SB), Y0, Y8
+	VMOVUPS constants<>+960(SB), Y0
+	VFMADD231PS constants<>+928(SB), Y5, Y0
+	VMOVUPS constants<>+960(SB), Y5
+	VFMADD231PS constants<>+928(SB), Y6, Y5
+	VMOVUPS constants<>+960(SB), Y6
+	VFMADD231PS constants<>+928(SB), Y7, Y6
+	VMOVUPS constants<>+672(SB), Y7
 	VFMADD231PS Y8, Y1, Y7
-	VMOVUPS constants<>+512(SB), Y9
+	VMOVUPS constants<>+672(SB), Y9
 	VFMADD231PS Y0, Y2, Y9
-	VMOVUPS constants<>+512(SB), Y10
+	VMOVUPS constants<>+672(SB), Y10
 	VFMADD231PS Y5, Y3, Y10
-	VMOVUPS constants<>+512(SB), Y11
+	VMOVUPS constants<>+672(SB), Y11
 	VFMADD231PS Y6, Y4, Y11
-	VMOVUPS constants<>+512(SB), Y12
+	VMOVUPS constants<>+672(SB), Y12
 	VSUBPS Y7, Y12, Y12
 	VFMADD231PS Y8, Y1, Y12
-	VMOVUPS constants<>+512(SB), Y8
+	VMOVUPS constants<>+672(SB), Y8
 	VSUBPS Y9, Y8, Y8
 	VFMADD231PS Y0, Y2, Y8
-	VMOVUPS constants<>+512(SB), Y0
+	VMOVUPS constants<>+672(SB), Y0
 	VSUBPS Y10, Y0, Y0
 	VFMADD231PS Y5, Y3, Y0
-	VMOVUPS constants<>+512(SB), Y5
+	VMOVUPS constants<>+672(SB), Y5
 	VSUBPS Y11, Y5, Y5
 	VFMADD231PS Y6, Y4, Y5
 	VPSLLD $23, Y7, Y7
 	VPSLLD $23, Y9, Y9
 	VPSLLD $23, Y10, Y10
 	VPSLLD $23, Y11, Y11
-	VMOVUPS constants<>+576(SB), Y6
-	VFMADD231PS constants<>+544(SB), Y12, Y6
-	VMOVUPS constants<>+576(SB), Y4
-	VFMADD231PS constants<>+544(SB), Y8, Y4
-	VMOVUPS constants<>+576(SB), Y3
-	VFMADD231PS constants<>+544(SB), Y0, Y3
-	VMOVUPS constants<>+576(SB), Y2
-	VFMADD231PS constants<>+544(SB), Y5, Y2
-	VMOVUPS constants<>+608(SB), Y1
+	VMOVUPS constants<>+736(SB), Y6
+	VFMADD231PS constants<>+704(SB), Y12, Y6
+	VMOVUPS constants<>+736(SB), Y4
+	VFMADD231PS constants<>+704(SB), Y8, Y4
+	VMOVUPS constants<>+736(SB), Y3
+	VFMADD231PS constants<>+704(SB), Y0, Y3
+	VMOVUPS constants<>+736(SB), Y2
+	VFMADD231PS constants<>+704(SB), Y5, Y2
+	VMOVUPS constants<>+768(SB), Y1
 	VFMADD231PS Y6, Y12, Y1
-	VMOVUPS constants<>+608(SB), Y6
+	VMOVUPS constants<>+768(SB), Y6
 	VFMADD231PS Y4, Y8, Y6
-	VMOVUPS constants<>+608(SB), Y4
+	VMOVUPS constants<>+768(SB), Y4
 	VFMADD231PS Y3, Y0, Y4
-	VMOVUPS constants<>+608(SB), Y3
+	VMOVUPS constants<>+768(SB), Y3
 	VFMADD231PS Y2, Y5, Y3
-	VMOVUPS constants<>+640(SB), Y2
+	VMOVUPS constants<>+800(SB), Y2
 	VFMADD231PS Y1, Y12, Y2
-	VMOVUPS constants<>+640(SB), Y1
+	VMOVUPS constants<>+800(SB), Y1
 	VFMADD231PS Y6, Y8, Y1
-	VMOVUPS constants<>+640(SB), Y6
+	VMOVUPS constants<>+800(SB), Y6
 	VFMADD231PS Y4, Y0, Y6
-	VMOVUPS constants<>+640(SB), Y4
+	VMOVUPS constants<>+800(SB), Y4
 	VFMADD231PS Y3, Y5, Y4
-	VMOVUPS constants<>+672(SB), Y3
+	VMOVUPS constants<>+832(SB), Y3
 	VFMADD231PS Y2, Y12, Y3
-	VMOVUPS constants<>+672(SB), Y2
+	VMOVUPS constants<>+832(SB), Y2
 	VFMADD231PS Y1, Y8, Y2
-	VMOVUPS constants<>+672(SB), Y1
+	VMOVUPS constants<>+832(SB), Y1
 	VFMADD231PS Y6, Y0, Y1
-	VMOVUPS constants<>+672(SB), Y6
+	VMOVUPS constants<>+832(SB), Y6
 	VFMADD231PS Y4, Y5, Y6
 	VMOVUPS constants<>+416(SB), Y4
 	VFMADD231PS Y3, Y12, Y4
@@ -2148,12 +2492,12 @@ loop1:
 	VDIVPS Y4, Y1, Y4
 	VDIVPS Y3, Y1, Y3
 	VDIVPS Y2, Y1, Y1
-	VMOVUPS constants<>+736(SB), Y2
+	VMOVUPS constants<>+896(SB), Y2
 	VMAXPS 0(BX), Y2, Y11
 	VMAXPS 32(BX), Y2, Y10
 	VMAXPS 64(BX), Y2, Y9
 	VMAXPS 96(BX), Y2, Y2
-	VMOVUPS constants<>+704(SB), Y7
+	VMOVUPS constants<>+864(SB), Y7
 	VMINPS Y11, Y7, Y11
 	VMINPS Y10, Y7, Y10
 	VMINPS Y9, Y7, Y9
@@ -2162,14 +2506,14 @@ loop1:
 	VMULPS Y10, Y10, Y5
 	VMULPS Y9, Y9, Y0
 	VMULPS Y7, Y7, Y8
-	VMOVUPS constants<>+864(SB), Y12
-	VFMADD231PS constants<>+832(SB), Y2, Y12
-	VMOVUPS constants<>+864(SB), Y2
-	VFMADD231PS constants<>+832(SB), Y5, Y2
-	VMOVUPS constants<>+864(SB), Y5
-	VFMADD231PS constants<>+832(SB), Y0, Y5
-	VMOVUPS constants<>+864(SB), Y0
-	VFMADD231PS constants<>+832(SB), Y8, Y0
+	VMOVUPS constants<>+1024(SB), Y12
+	VFMADD231PS constants<>+992(SB), Y2, Y12
+	VMOVUPS constants<>+1024(SB), Y2
+	VFMADD231PS constants<>+992(SB), Y5, Y2
+	VMOVUPS constants<>+1024(SB), Y5
+	VFMADD231PS constants<>+992(SB), Y0, Y5
+	VMOVUPS constants<>+1024(SB), Y0
+	VFMADD231PS constants<>+992(SB), Y8, Y0
 	VMULPS Y12, Y11, Y12
 	VMULPS Y2, Y10, Y2
 	VMULPS Y5, Y9, Y5
@@ -2209,26 +2553,26 @@ test2:
 	JMP test4
 
 loop3:
-	VMOVUPS constants<>+736(SB), Y11
+	VMOVUPS constants<>+896(SB), Y11
 	VMAXPS 0(BX), Y11, Y11
-	VMOVUPS constants<>+704(SB), Y10
+	VMOVUPS constants<>+864(SB), Y10
 	VMINPS Y11, Y10, Y10
 	VMULPS Y10, Y10, Y11
-	VMOVUPS constants<>+800(SB), Y9
-	VFMADD231PS constants<>+768(SB), Y11, Y9
-	VMOVUPS constants<>+512(SB), Y11
+	VMOVUPS constants<>+960(SB), Y9
+	VFMADD231PS constants<>+928(SB), Y11, Y9
+	VMOVUPS constants<>+672(SB), Y11
 	VFMADD231PS Y9, Y10, Y11
-	VMOVUPS constants<>+512(SB), Y8
+	VMOVUPS constants<>+672(SB), Y8
 	VSUBPS Y11, Y8, Y8
 	VFMADD231PS Y9, Y10, Y8
 	VPSLLD $23, Y11, Y11
-	VMOVUPS constants<>+576(SB), Y9
-	VFMADD231PS constants<>+544(SB), Y8, Y9
-	VMOVUPS constants<>+608(SB), Y10
+	VMOVUPS constants<>+736(SB), Y9
+	VFMADD231PS constants<>+704(SB), Y8, Y9
+	VMOVUPS constants<>+768(SB), Y10
 	VFMADD231PS Y9, Y8, Y10
-	VMOVUPS constants<>+640(SB), Y9
+	VMOVUPS constants<>+800(SB), Y9
 	VFMADD231PS Y10, Y8, Y9
-	VMOVUPS constants<>+672(SB), Y10
+	VMOVUPS constants<>+832(SB), Y10
 	VFMADD231PS Y9, Y8, Y10
 	VMOVUPS constants<>+416(SB), Y9
 	VFMADD231PS Y10, Y8, Y9
@@ -2236,13 +2580,13 @@ loop3:
 	VFMADD231PS Y11, Y9, Y10
 	VMOVUPS constants<>+416(SB), Y9
 	VDIVPS Y10, Y9, Y9
-	VMOVUPS constants<>+736(SB), Y10
+	VMOVUPS constants<>+896(SB), Y10
 	VMAXPS 0(BX), Y10, Y10
-	VMOVUPS constants<>+704(SB), Y11
+	VMOVUPS constants<>+864(SB), Y11
 	VMINPS Y10, Y11, Y11
 	VMULPS Y11, Y11, Y10
-	VMOVUPS constants<>+864(SB), Y8
-	VFMADD231PS constants<>+832(SB), Y10, Y8
+	VMOVUPS constants<>+1024(SB), Y8
+	VFMADD231PS constants<>+992(SB), Y10, Y8
 	VMULPS Y8, Y11, Y8
 	VMOVUPS constants<>+416(SB), Y11
 	VSUBPS Y9, Y11, Y11
@@ -2264,9 +2608,9 @@ test4:
 TEXT ·rotateAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), BX
-	VMOVUPS constants<>+896(SB), Y0
-	VMOVUPS constants<>+928(SB), Y1
-	VMOVUPS constants<>+960(SB), Y2
+	VMOVUPS constants<>+1056(SB), Y0
+	VMOVUPS constants<>+1088(SB), Y1
+	VMOVUPS constants<>+1120(SB), Y2
 	MOVQ dst_len+8(FP), CX
 	JMP test2
 
@@ -2351,14 +2695,14 @@ loop1:
 	VSUBPS Y4, Y9, Y4
 	VADDPS Y7, Y3, Y9
 	VSUBPS Y7, Y3, Y7
-	VMULPS constants<>+992(SB), Y5, Y5
-	VMULPS constants<>+992(SB), Y6, Y6
-	VMULPS constants<>+992(SB), Y8, Y8
-	VMULPS constants<>+992(SB), Y9, Y9
-	VMULPS constants<>+992(SB), Y10, Y10
-	VMULPS constants<>+992(SB), Y11, Y11
-	VMULPS constants<>+992(SB), Y4, Y4
-	VMULPS constants<>+992(SB), Y7, Y7
+	VMULPS constants<>+1152(SB), Y5, Y5
+	VMULPS constants<>+1152(SB), Y6, Y6
+	VMULPS constants<>+1152(SB), Y8, Y8
+	VMULPS constants<>+1152(SB), Y9, Y9
+	VMULPS constants<>+1152(SB), Y10, Y10
+	VMULPS constants<>+1152(SB), Y11, Y11
+	VMULPS constants<>+1152(SB), Y4, Y4
+	VMULPS constants<>+1152(SB), Y7, Y7
 	VMOVUPS Y5, 0(AX)
 	VMOVUPS Y6, 32(AX)
 	VMOVUPS Y8, 64(AX)
@@ -2389,10 +2733,10 @@ TEXT ·quantizeAVX2(SB), NOSPLIT, $0-44
 	JMP test2
 
 loop1:
-	VMOVUPS constants<>+1024(SB), Y1
-	VMOVUPS constants<>+1024(SB), Y2
-	VMOVUPS constants<>+1024(SB), Y3
-	VMOVUPS constants<>+1024(SB), Y4
+	VMOVUPS constants<>+1184(SB), Y1
+	VMOVUPS constants<>+1184(SB), Y2
+	VMOVUPS constants<>+1184(SB), Y3
+	VMOVUPS constants<>+1184(SB), Y4
 	VMOVUPS constants<>+0(SB), Y5
 	VPAND 0(DX), Y5, Y6
 	VPAND 32(DX), Y5, Y7
@@ -2473,7 +2817,7 @@ loop3:
 	VPACKSSDW Y8, Y7, Y8
 	VPACKSSDW Y6, Y5, Y6
 	VPACKSSWB Y8, Y6, Y6
-	VMOVUPS constants<>+1056(SB), Y8
+	VMOVUPS constants<>+1216(SB), Y8
 	VPERMD Y6, Y8, Y8
 	VMOVUPS Y8, 0(BX)
 	VMULPS 128(AX), Y0, Y8
@@ -2491,7 +2835,7 @@ loop3:
 	VPACKSSDW Y7, Y5, Y7
 	VPACKSSDW Y6, Y8, Y6
 	VPACKSSWB Y7, Y6, Y6
-	VMOVUPS constants<>+1056(SB), Y7
+	VMOVUPS constants<>+1216(SB), Y7
 	VPERMD Y6, Y7, Y7
 	VMOVUPS Y7, 32(BX)
 	VMULPS 256(AX), Y0, Y7
@@ -2509,7 +2853,7 @@ loop3:
 	VPACKSSDW Y5, Y8, Y5
 	VPACKSSDW Y6, Y7, Y6
 	VPACKSSWB Y5, Y6, Y6
-	VMOVUPS constants<>+1056(SB), Y5
+	VMOVUPS constants<>+1216(SB), Y5
 	VPERMD Y6, Y5, Y5
 	VMOVUPS Y5, 64(BX)
 	VMULPS 384(AX), Y0, Y5
@@ -2527,7 +2871,7 @@ loop3:
 	VPACKSSDW Y0, Y7, Y0
 	VPACKSSDW Y6, Y5, Y6
 	VPACKSSWB Y0, Y6, Y6
-	VMOVUPS constants<>+1056(SB), Y0
+	VMOVUPS constants<>+1216(SB), Y0
 	VPERMD Y6, Y0, Y0
 	VMOVUPS Y0, 96(BX)
 	VPXOR Y0, Y0, Y0
@@ -2609,84 +2953,104 @@ DATA constants<>+416(SB)/8, $0x3f8000003f800000
 DATA constants<>+424(SB)/8, $0x3f8000003f800000
 DATA constants<>+432(SB)/8, $0x3f8000003f800000
 DATA constants<>+440(SB)/8, $0x3f8000003f800000
-DATA constants<>+448(SB)/8, $0xc2800000c2800000
-DATA constants<>+456(SB)/8, $0xc2800000c2800000
-DATA constants<>+464(SB)/8, $0xc2800000c2800000
-DATA constants<>+472(SB)/8, $0xc2800000c2800000
-DATA constants<>+480(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+488(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+496(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+504(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+512(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+520(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+528(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+536(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+544(SB)/8, $0x3aaddd0a3aaddd0a
-DATA constants<>+552(SB)/8, $0x3aaddd0a3aaddd0a
-DATA constants<>+560(SB)/8, $0x3aaddd0a3aaddd0a
-DATA constants<>+568(SB)/8, $0x3aaddd0a3aaddd0a
-DATA constants<>+576(SB)/8, $0x3c1e75443c1e7544
-DATA constants<>+584(SB)/8, $0x3c1e75443c1e7544
-DATA constants<>+592(SB)/8, $0x3c1e75443c1e7544
-DATA constants<>+600(SB)/8, $0x3c1e75443c1e7544
-DATA constants<>+608(SB)/8, $0x3d635ba93d635ba9
-DATA constants<>+616(SB)/8, $0x3d635ba93d635ba9
-DATA constants<>+624(SB)/8, $0x3d635ba93d635ba9
-DATA constants<>+632(SB)/8, $0x3d635ba93d635ba9
-DATA constants<>+640(SB)/8, $0x3e75fcde3e75fcde
-DATA constants<>+648(SB)/8, $0x3e75fcde3e75fcde
-DATA constants<>+656(SB)/8, $0x3e75fcde3e75fcde
-DATA constants<>+664(SB)/8, $0x3e75fcde3e75fcde
-DATA constants<>+672(SB)/8, $0x3f3172153f317215
-DATA constants<>+680(SB)/8, $0x3f3172153f317215
-DATA constants<>+688(SB)/8, $0x3f3172153f317215
-DATA constants<>+696(SB)/8, $0x3f3172153f317215
-DATA constants<>+704(SB)/8, $0x4110000041100000
-DATA constants<>+712(SB)/8, $0x4110000041100000
-DATA constants<>+720(SB)/8, $0x4110000041100000
-DATA constants<>+728(SB)/8, $0x4110000041100000
-DATA constants<>+736(SB)/8, $0xc1100000c1100000
-DATA constants<>+744(SB)/8, $0xc1100000c1100000
-DATA constants<>+752(SB)/8, $0xc1100000c1100000
-DATA constants<>+760(SB)/8, $0xc1100000c1100000
-DATA constants<>+768(SB)/8, $0xbdd2d3e8bdd2d3e8
-DATA constants<>+776(SB)/8, $0xbdd2d3e8bdd2d3e8
-DATA constants<>+784(SB)/8, $0xbdd2d3e8bdd2d3e8
-DATA constants<>+792(SB)/8, $0xbdd2d3e8bdd2d3e8
-DATA constants<>+800(SB)/8, $0xc0135761c0135761
-DATA constants<>+808(SB)/8, $0xc0135761c0135761
-DATA constants<>+816(SB)/8, $0xc0135761c0135761
-DATA constants<>+824(SB)/8, $0xc0135761c0135761
-DATA constants<>+832(SB)/8, $0x3e5b33b63e5b33b6
-DATA constants<>+840(SB)/8, $0x3e5b33b63e5b33b6
-DATA constants<>+848(SB)/8, $0x3e5b33b63e5b33b6
-DATA constants<>+856(SB)/8, $0x3e5b33b63e5b33b6
-DATA constants<>+864(SB)/8, $0x3fcc422a3fcc422a
-DATA constants<>+872(SB)/8, $0x3fcc422a3fcc422a
-DATA constants<>+880(SB)/8, $0x3fcc422a3fcc422a
-DATA constants<>+888(SB)/8, $0x3fcc422a3fcc422a
-DATA constants<>+896(SB)/8, $0xbf8000003f800000
-DATA constants<>+904(SB)/8, $0xbf8000003f800000
-DATA constants<>+912(SB)/8, $0xbf8000003f800000
-DATA constants<>+920(SB)/8, $0xbf8000003f800000
-DATA constants<>+928(SB)/8, $0x3f8000003f800000
-DATA constants<>+936(SB)/8, $0xbf800000bf800000
-DATA constants<>+944(SB)/8, $0x3f8000003f800000
-DATA constants<>+952(SB)/8, $0xbf800000bf800000
-DATA constants<>+960(SB)/8, $0x3f8000003f800000
-DATA constants<>+968(SB)/8, $0x3f8000003f800000
-DATA constants<>+976(SB)/8, $0xbf800000bf800000
-DATA constants<>+984(SB)/8, $0xbf800000bf800000
-DATA constants<>+992(SB)/8, $0x3e0000003e000000
-DATA constants<>+1000(SB)/8, $0x3e0000003e000000
-DATA constants<>+1008(SB)/8, $0x3e0000003e000000
-DATA constants<>+1016(SB)/8, $0x3e0000003e000000
-DATA constants<>+1024(SB)/8, $0x0da242600da24260
-DATA constants<>+1032(SB)/8, $0x0da242600da24260
-DATA constants<>+1040(SB)/8, $0x0da242600da24260
-DATA constants<>+1048(SB)/8, $0x0da242600da24260
-DATA constants<>+1056(SB)/8, $0x0000000400000000
-DATA constants<>+1064(SB)/8, $0x0000000500000001
-DATA constants<>+1072(SB)/8, $0x0000000600000002
-DATA constants<>+1080(SB)/8, $0x0000000700000003
-GLOBL constants<>(SB), RODATA|NOPTR, $1088
+DATA constants<>+448(SB)/8, $0x0000000100000000
+DATA constants<>+456(SB)/8, $0x0000000300000002
+DATA constants<>+464(SB)/8, $0x0000000500000004
+DATA constants<>+472(SB)/8, $0x0000000700000006
+DATA constants<>+480(SB)/8, $0x9e3779b19e3779b1
+DATA constants<>+488(SB)/8, $0x9e3779b19e3779b1
+DATA constants<>+496(SB)/8, $0x9e3779b19e3779b1
+DATA constants<>+504(SB)/8, $0x9e3779b19e3779b1
+DATA constants<>+512(SB)/8, $0xf1bbcd88f1bbcd88
+DATA constants<>+520(SB)/8, $0xf1bbcd88f1bbcd88
+DATA constants<>+528(SB)/8, $0xf1bbcd88f1bbcd88
+DATA constants<>+536(SB)/8, $0xf1bbcd88f1bbcd88
+DATA constants<>+544(SB)/8, $0x85ebca6b85ebca6b
+DATA constants<>+552(SB)/8, $0x85ebca6b85ebca6b
+DATA constants<>+560(SB)/8, $0x85ebca6b85ebca6b
+DATA constants<>+568(SB)/8, $0x85ebca6b85ebca6b
+DATA constants<>+576(SB)/8, $0xc2b2ae35c2b2ae35
+DATA constants<>+584(SB)/8, $0xc2b2ae35c2b2ae35
+DATA constants<>+592(SB)/8, $0xc2b2ae35c2b2ae35
+DATA constants<>+600(SB)/8, $0xc2b2ae35c2b2ae35
+DATA constants<>+608(SB)/8, $0xc2800000c2800000
+DATA constants<>+616(SB)/8, $0xc2800000c2800000
+DATA constants<>+624(SB)/8, $0xc2800000c2800000
+DATA constants<>+632(SB)/8, $0xc2800000c2800000
+DATA constants<>+640(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+648(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+656(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+664(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+672(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+680(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+688(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+696(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+704(SB)/8, $0x3aaddd0a3aaddd0a
+DATA constants<>+712(SB)/8, $0x3aaddd0a3aaddd0a
+DATA constants<>+720(SB)/8, $0x3aaddd0a3aaddd0a
+DATA constants<>+728(SB)/8, $0x3aaddd0a3aaddd0a
+DATA constants<>+736(SB)/8, $0x3c1e75443c1e7544
+DATA constants<>+744(SB)/8, $0x3c1e75443c1e7544
+DATA constants<>+752(SB)/8, $0x3c1e75443c1e7544
+DATA constants<>+760(SB)/8, $0x3c1e75443c1e7544
+DATA constants<>+768(SB)/8, $0x3d635ba93d635ba9
+DATA constants<>+776(SB)/8, $0x3d635ba93d635ba9
+DATA constants<>+784(SB)/8, $0x3d635ba93d635ba9
+DATA constants<>+792(SB)/8, $0x3d635ba93d635ba9
+DATA constants<>+800(SB)/8, $0x3e75fcde3e75fcde
+DATA constants<>+808(SB)/8, $0x3e75fcde3e75fcde
+DATA constants<>+816(SB)/8, $0x3e75fcde3e75fcde
+DATA constants<>+824(SB)/8, $0x3e75fcde3e75fcde
+DATA constants<>+832(SB)/8, $0x3f3172153f317215
+DATA constants<>+840(SB)/8, $0x3f3172153f317215
+DATA constants<>+848(SB)/8, $0x3f3172153f317215
+DATA constants<>+856(SB)/8, $0x3f3172153f317215
+DATA constants<>+864(SB)/8, $0x4110000041100000
+DATA constants<>+872(SB)/8, $0x4110000041100000
+DATA constants<>+880(SB)/8, $0x4110000041100000
+DATA constants<>+888(SB)/8, $0x4110000041100000
+DATA constants<>+896(SB)/8, $0xc1100000c1100000
+DATA constants<>+904(SB)/8, $0xc1100000c1100000
+DATA constants<>+912(SB)/8, $0xc1100000c1100000
+DATA constants<>+920(SB)/8, $0xc1100000c1100000
+DATA constants<>+928(SB)/8, $0xbdd2d3e8bdd2d3e8
+DATA constants<>+936(SB)/8, $0xbdd2d3e8bdd2d3e8
+DATA constants<>+944(SB)/8, $0xbdd2d3e8bdd2d3e8
+DATA constants<>+952(SB)/8, $0xbdd2d3e8bdd2d3e8
+DATA constants<>+960(SB)/8, $0xc0135761c0135761
+DATA constants<>+968(SB)/8, $0xc0135761c0135761
+DATA constants<>+976(SB)/8, $0xc0135761c0135761
+DATA constants<>+984(SB)/8, $0xc0135761c0135761
+DATA constants<>+992(SB)/8, $0x3e5b33b63e5b33b6
+DATA constants<>+1000(SB)/8, $0x3e5b33b63e5b33b6
+DATA constants<>+1008(SB)/8, $0x3e5b33b63e5b33b6
+DATA constants<>+1016(SB)/8, $0x3e5b33b63e5b33b6
+DATA constants<>+1024(SB)/8, $0x3fcc422a3fcc422a
+DATA constants<>+1032(SB)/8, $0x3fcc422a3fcc422a
+DATA constants<>+1040(SB)/8, $0x3fcc422a3fcc422a
+DATA constants<>+1048(SB)/8, $0x3fcc422a3fcc422a
+DATA constants<>+1056(SB)/8, $0xbf8000003f800000
+DATA constants<>+1064(SB)/8, $0xbf8000003f800000
+DATA constants<>+1072(SB)/8, $0xbf8000003f800000
+DATA constants<>+1080(SB)/8, $0xbf8000003f800000
+DATA constants<>+1088(SB)/8, $0x3f8000003f800000
+DATA constants<>+1096(SB)/8, $0xbf800000bf800000
+DATA constants<>+1104(SB)/8, $0x3f8000003f800000
+DATA constants<>+1112(SB)/8, $0xbf800000bf800000
+DATA constants<>+1120(SB)/8, $0x3f8000003f800000
+DATA constants<>+1128(SB)/8, $0x3f8000003f800000
+DATA constants<>+1136(SB)/8, $0xbf800000bf800000
+DATA constants<>+1144(SB)/8, $0xbf800000bf800000
+DATA constants<>+1152(SB)/8, $0x3e0000003e000000
+DATA constants<>+1160(SB)/8, $0x3e0000003e000000
+DATA constants<>+1168(SB)/8, $0x3e0000003e000000
+DATA constants<>+1176(SB)/8, $0x3e0000003e000000
+DATA constants<>+1184(SB)/8, $0x0da242600da24260
+DATA constants<>+1192(SB)/8, $0x0da242600da24260
+DATA constants<>+1200(SB)/8, $0x0da242600da24260
+DATA constants<>+1208(SB)/8, $0x0da242600da24260
+DATA constants<>+1216(SB)/8, $0x0000000400000000
+DATA constants<>+1224(SB)/8, $0x0000000500000001
+DATA constants<>+1232(SB)/8, $0x0000000600000002
+DATA constants<>+1240(SB)/8, $0x0000000700000003
+GLOBL constants<>(SB), RODATA|NOPTR, $1248

@@ -14,7 +14,12 @@ func scaleAVX512(x []float32, scale float32)
 func peakAVX512(x []float32) float32
 func normalizeAVX512(dst []float32, x []float32, gain []float32, bias []float32, count float32, eps float32)
 func adamAVX512(w []float32, g []float32, m []float32, v []float32, step *AdamStep)
+func dropoutAVX512(dst []float32, x []float32, mask *Mask)
 func transposeAVX512(dst *float32, dstStride int, src *float32, srcStride int, n int)
+func copyRowsAVX512(dst *float32, dstStride int, src *float32, srcStride int, rows int, cols int)
+func dotsAVX512(x []float32, weights *float32, first *float32, stride int, list *int, count int)
+func combineAVX512(x []float32, weights *float32, first *float32, stride int, list *int, count int)
+func spreadAVX512(x []float32, weights *float32, first *float32, stride int, list *int, count int)
 func expAVX512(x []float32, shift float32, scale float32) float32
 func geluAVX512(dst []float32, x []float32)
 func geluBackwardAVX512(grad []float32, x []float32)
@@ -30,7 +35,12 @@ func vectorAVX512(narrower *vector) vector {
 	v.peak = peakAVX512
 	v.normalize = normalizeAVX512
 	v.adam = adamAVX512
+	v.dropout = dropoutAVX512
 	v.transpose = transposeAVX512
+	v.copyRows = copyRowsAVX512
+	v.dots = dotsAVX512
+	v.combine = combineAVX512
+	v.spread = spreadAVX512
 	v.exp = expAVX512
 	v.gelu = geluAVX512
 	v.geluBackward = geluBackwardAVX512

@@ -1243,6 +1243,111 @@ test2:
 	VZEROUPPER
 	RET
 
+TEXT ·dropoutAVX512(SB), NOSPLIT, $0-56
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), BX
+	MOVQ mask+48(FP), CX
+	VBROADCASTSS (Mask_Place+0)(CX), Z0
+	VPADDD constants<>+192(SB), Z0, Z0
+	VPMULLD constants<>+256(SB), Z0, Z0
+	VBROADCASTSS (Mask_Seed+0)(CX), Z1
+	VPADDD Z1, Z0, Z1
+	VBROADCASTSS (Mask_Least+0)(CX), Z0
+	VBROADCASTSS (Mask_Scale+0)(CX), Z2
+	MOVQ dst_len+8(FP), CX
+	JMP test2
+
+loop1:
+	VMOVUPS Z1, Z3
+	VPADDD constants<>+320(SB), Z1, Z1
+	VMOVUPS Z1, Z4
+	VPADDD constants<>+320(SB), Z1, Z1
+	VMOVUPS Z1, Z5
+	VPADDD constants<>+320(SB), Z1, Z1
+	VMOVUPS Z1, Z6
+	VPADDD constants<>+320(SB), Z1, Z1
+	VPSRLD $16, Z3, Z7
+	VPSRLD $16, Z4, Z8
+	VPSRLD $16, Z5, Z9
+	VPSRLD $16, Z6, Z10
+	VPXORD Z7, Z3, Z7
+	VPXORD Z8, Z4, Z8
+	VPXORD Z9, Z5, Z9
+	VPXORD Z10, Z6, Z10
+	VPMULLD constants<>+384(SB), Z7, Z7
+	VPMULLD constants<>+384(SB), Z8, Z8
+	VPMULLD constants<>+384(SB), Z9, Z9
+	VPMULLD constants<>+384(SB), Z10, Z10
+	VPSRLD $13, Z7, Z6
+	VPSRLD $13, Z8, Z5
+	VPSRLD $13, Z9, Z4
+	VPSRLD $13, Z10, Z3
+	VPXORD Z6, Z7, Z6
+	VPXORD Z5, Z8, Z5
+	VPXORD Z4, Z9, Z4
+	VPXORD Z3, Z10, Z3
+	VPMULLD constants<>+448(SB), Z6, Z6
+	VPMULLD constants<>+448(SB), Z5, Z5
+	VPMULLD constants<>+448(SB), Z4, Z4
+	VPMULLD constants<>+448(SB), Z3, Z3
+	VPSRLD $8, Z6, Z6
+	VPSRLD $8, Z5, Z5
+	VPSRLD $8, Z4, Z4
+	VPSRLD $8, Z3, Z3
+	VCVTDQ2PS Z6, Z6
+	VCVTDQ2PS Z5, Z5
+	VCVTDQ2PS Z4, Z4
+	VCVTDQ2PS Z3, Z3
+	VMULPS 0(BX), Z2, Z10
+	VMULPS 64(BX), Z2, Z9
+	VMULPS 128(BX), Z2, Z8
+	VMULPS 192(BX), Z2, Z7
+	VCMPPS $13, Z0, Z6, K1
+	VMOVAPS.Z Z10, K1, Z10
+	VCMPPS $13, Z0, Z5, K1
+	VMOVAPS.Z Z9, K1, Z9
+	VCMPPS $13, Z0, Z4, K1
+	VMOVAPS.Z Z8, K1, Z8
+	VCMPPS $13, Z0, Z3, K1
+	VMOVAPS.Z Z7, K1, Z7
+	VMOVUPS Z10, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z8, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	ADDQ $256, AX
+	ADDQ $256, BX
+
+test2:
+	SUBQ $64, CX
+	JGE loop1
+	ADDQ $64, CX
+	JMP test4
+
+loop3:
+	VMOVUPS Z1, Z7
+	VPADDD constants<>+320(SB), Z1, Z1
+	VPSRLD $16, Z7, Z8
+	VPXORD Z8, Z7, Z8
+	VPMULLD constants<>+384(SB), Z8, Z8
+	VPSRLD $13, Z8, Z7
+	VPXORD Z7, Z8, Z7
+	VPMULLD constants<>+448(SB), Z7, Z7
+	VPSRLD $8, Z7, Z7
+	VCVTDQ2PS Z7, Z7
+	VMULPS 0(BX), Z2, Z8
+	VCMPPS $13, Z0, Z7, K1
+	VMOVAPS.Z Z8, K1, Z8
+	VMOVUPS Z8, 0(AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+
+test4:
+	SUBQ $16, CX
+	JGE loop3
+	ADDQ $16, CX
+	VZEROUPPER
+	RET
+
 TEXT ·transposeAVX512(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ dstStride+8(FP), BX
@@ -1312,6 +1417,247 @@ test2:
 	VZEROUPPER
 	RET
 
+TEXT ·copyRowsAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+8(FP), BX
+	IMULQ $4, BX
+	MOVQ src+16(FP), CX
+	MOVQ srcStride+24(FP), DX
+	IMULQ $4, DX
+	MOVQ rows+32(FP), SI
+	MOVQ cols+40(FP), DI
+	PCALIGN $32
+
+repeat1:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ DI, R10
+	JMP test3
+
+loop2:
+	VMOVUPS 0(R9), Z0
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS 64(R9), Z0
+	VMOVUPS Z0, 64(R8)
+	VMOVUPS 128(R9), Z0
+	VMOVUPS Z0, 128(R8)
+	VMOVUPS 192(R9), Z0
+	VMOVUPS Z0, 192(R8)
+	ADDQ $256, R8
+	ADDQ $256, R9
+
+test3:
+	SUBQ $64, R10
+	JGE loop2
+	ADDQ $64, R10
+	JMP test5
+
+loop4:
+	VMOVUPS 0(R9), Z0
+	VMOVUPS Z0, 0(R8)
+	ADDQ $64, R8
+	ADDQ $64, R9
+
+test5:
+	SUBQ $16, R10
+	JGE loop4
+	ADDQ $16, R10
+	ADDQ BX, AX
+	ADDQ DX, CX
+	SUBQ $1, SI
+	JNE repeat1
+	VZEROUPPER
+	RET
+
+TEXT ·dotsAVX512(SB), NOSPLIT, $0-64
+	MOVQ x_base+0(FP), AX
+	MOVQ weights+24(FP), BX
+	MOVQ first+32(FP), CX
+	MOVQ stride+40(FP), DX
+	IMULQ $4, DX
+	MOVQ list+48(FP), SI
+	MOVQ count+56(FP), DI
+	PCALIGN $32
+
+repeat1:
+	MOVQ 0(SI), R8
+	IMULQ DX, R8
+	ADDQ CX, R8
+	MOVQ AX, R9
+	VPXORD Z0, Z0, Z0
+	VPXORD Z1, Z1, Z1
+	VPXORD Z2, Z2, Z2
+	VPXORD Z3, Z3, Z3
+	MOVQ x_len+8(FP), R10
+	JMP test3
+
+loop2:
+	VMOVUPS 0(R9), Z4
+	VFMADD231PS 0(R8), Z4, Z0
+	VMOVUPS 64(R9), Z4
+	VFMADD231PS 64(R8), Z4, Z1
+	VMOVUPS 128(R9), Z4
+	VFMADD231PS 128(R8), Z4, Z2
+	VMOVUPS 192(R9), Z4
+	VFMADD231PS 192(R8), Z4, Z3
+	ADDQ $256, R9
+	ADDQ $256, R8
+
+test3:
+	SUBQ $64, R10
+	JGE loop2
+	ADDQ $64, R10
+	JMP test5
+
+loop4:
+	VMOVUPS 0(R9), Z4
+	VFMADD231PS 0(R8), Z4, Z0
+	ADDQ $64, R9
+	ADDQ $64, R8
+
+test5:
+	SUBQ $16, R10
+	JGE loop4
+	ADDQ $16, R10
+	VADDPS Z2, Z0, Z2
+	VADDPS Z3, Z1, Z3
+	VADDPS Z3, Z2, Z3
+	VSHUFF32X4 $78, Z3, Z3, Z2
+	VADDPS Z2, Z3, Z2
+	VSHUFF32X4 $177, Z2, Z2, Z3
+	VADDPS Z3, Z2, Z3
+	VPSHUFD $78, Z3, Z2
+	VADDPS Z2, Z3, Z2
+	VPSHUFD $177, Z2, Z3
+	VADDPS Z3, Z2, Z3
+	VBROADCASTSS 0(BX), Z2
+	VADDPS Z2, Z3, Z2
+	VMOVSS X2, 0(BX)
+	ADDQ $8, SI
+	ADDQ $4, BX
+	SUBQ $1, DI
+	JNE repeat1
+	VZEROUPPER
+	RET
+
+TEXT ·combineAVX512(SB), NOSPLIT, $0-64
+	MOVQ x_base+0(FP), AX
+	MOVQ weights+24(FP), BX
+	MOVQ first+32(FP), CX
+	MOVQ stride+40(FP), DX
+	IMULQ $4, DX
+	MOVQ list+48(FP), SI
+	MOVQ count+56(FP), DI
+	PCALIGN $32
+
+repeat1:
+	MOVQ 0(SI), R8
+	IMULQ DX, R8
+	ADDQ CX, R8
+	MOVQ AX, R9
+	VBROADCASTSS 0(BX), Z0
+	MOVQ x_len+8(FP), R10
+	JMP test3
+
+loop2:
+	VMOVUPS 0(R9), Z1
+	VFMADD231PS 0(R8), Z0, Z1
+	VMOVUPS 64(R9), Z2
+	VFMADD231PS 64(R8), Z0, Z2
+	VMOVUPS 128(R9), Z3
+	VFMADD231PS 128(R8), Z0, Z3
+	VMOVUPS 192(R9), Z4
+	VFMADD231PS 192(R8), Z0, Z4
+	VMOVUPS Z1, 0(R9)
+	VMOVUPS Z2, 64(R9)
+	VMOVUPS Z3, 128(R9)
+	VMOVUPS Z4, 192(R9)
+	ADDQ $256, R9
+	ADDQ $256, R8
+
+test3:
+	SUBQ $64, R10
+	JGE loop2
+	ADDQ $64, R10
+	JMP test5
+
+loop4:
+	VMOVUPS 0(R9), Z4
+	VFMADD231PS 0(R8), Z0, Z4
+	VMOVUPS Z4, 0(R9)
+	ADDQ $64, R9
+	ADDQ $64, R8
+
+test5:
+	SUBQ $16, R10
+	JGE loop4
+	ADDQ $16, R10
+	ADDQ $8, SI
+	ADDQ $4, BX
+	SUBQ $1, DI
+	JNE repeat1
+	VZEROUPPER
+	RET
+
+TEXT ·spreadAVX512(SB), NOSPLIT, $0-64
+	MOVQ x_base+0(FP), AX
+	MOVQ weights+24(FP), BX
+	MOVQ first+32(FP), CX
+	MOVQ stride+40(FP), DX
+	IMULQ $4, DX
+	MOVQ list+48(FP), SI
+	MOVQ count+56(FP), DI
+	PCALIGN $32
+
+repeat1:
+	MOVQ 0(SI), R8
+	IMULQ DX, R8
+	ADDQ CX, R8
+	MOVQ AX, R9
+	VBROADCASTSS 0(BX), Z0
+	MOVQ x_len+8(FP), R10
+	JMP test3
+
+loop2:
+	VMOVUPS 0(R8), Z1
+	VFMADD231PS 0(R9), Z0, Z1
+	VMOVUPS 64(R8), Z2
+	VFMADD231PS 64(R9), Z0, Z2
+	VMOVUPS 128(R8), Z3
+	VFMADD231PS 128(R9), Z0, Z3
+	VMOVUPS 192(R8), Z4
+	VFMADD231PS 192(R9), Z0, Z4
+	VMOVUPS Z1, 0(R8)
+	VMOVUPS Z2, 64(R8)
+	VMOVUPS Z3, 128(R8)
+	VMOVUPS Z4, 192(R8)
+	ADDQ $256, R8
+	ADDQ $256, R9
+
+test3:
+	SUBQ $64, R10
+	JGE loop2
+	ADDQ $64, R10
+	JMP test5
+
+loop4:
+	VMOVUPS 0(R8), Z4
+	VFMADD231PS 0(R9), Z0, Z4
+	VMOVUPS Z4, 0(R8)
+	ADDQ $64, R8
+	ADDQ $64, R9
+
+test5:
+	SUBQ $16, R10
+	JGE loop4
+	ADDQ $16, R10
+	ADDQ $8, SI
+	ADDQ $4, BX
+	SUBQ $1, DI
+	JNE repeat1
+	VZEROUPPER
+	RET
+
 TEXT ·expAVX512(SB), NOSPLIT, $0-36
 	MOVQ x_base+0(FP), AX
 	VBROADCASTSS shift+24(FP), Z0
@@ -1324,82 +1670,82 @@ loop1:
 	VMOVUPS 0(AX), Z3
 	VSUBPS Z0, Z3, Z3
 	VMULPS Z1, Z3, Z3
-	VMAXPS constants<>+192(SB), Z3, Z4
-	VMOVUPS constants<>+320(SB), Z5
-	VFMADD231PS constants<>+256(SB), Z4, Z5
-	VMOVUPS constants<>+320(SB), Z6
+	VMAXPS constants<>+512(SB), Z3, Z4
+	VMOVUPS constants<>+640(SB), Z5
+	VFMADD231PS constants<>+576(SB), Z4, Z5
+	VMOVUPS constants<>+640(SB), Z6
 	VSUBPS Z5, Z6, Z6
-	VFMADD231PS constants<>+256(SB), Z4, Z6
+	VFMADD231PS constants<>+576(SB), Z4, Z6
 	VPSLLD $23, Z5, Z5
-	VCMPPS $13, constants<>+192(SB), Z3, K1
+	VCMPPS $13, constants<>+512(SB), Z3, K1
 	VMOVAPS.Z Z5, K1, Z5
 	VMOVUPS 64(AX), Z3
 	VSUBPS Z0, Z3, Z3
 	VMULPS Z1, Z3, Z3
-	VMAXPS constants<>+192(SB), Z3, Z4
-	VMOVUPS constants<>+320(SB), Z7
-	VFMADD231PS constants<>+256(SB), Z4, Z7
-	VMOVUPS constants<>+320(SB), Z8
+	VMAXPS constants<>+512(SB), Z3, Z4
+	VMOVUPS constants<>+640(SB), Z7
+	VFMADD231PS constants<>+576(SB), Z4, Z7
+	VMOVUPS constants<>+640(SB), Z8
 	VSUBPS Z7, Z8, Z8
-	VFMADD231PS constants<>+256(SB), Z4, Z8
+	VFMADD231PS constants<>+576(SB), Z4, Z8
 	VPSLLD $23, Z7, Z7
-	VCMPPS $13, constants<>+192(SB), Z3, K1
+	VCMPPS $13, constants<>+512(SB), Z3, K1
 	VMOVAPS.Z Z7, K1, Z7
 	VMOVUPS 128(AX), Z3
 	VSUBPS Z0, Z3, Z3
 	VMULPS Z1, Z3, Z3
-	VMAXPS constants<>+192(SB), Z3, Z4
-	VMOVUPS constants<>+320(SB), Z9
-	VFMADD231PS constants<>+256(SB), Z4, Z9
-	VMOVUPS constants<>+320(SB), Z10
+	VMAXPS constants<>+512(SB), Z3, Z4
+	VMOVUPS constants<>+640(SB), Z9
+	VFMADD231PS constants<>+576(SB), Z4, Z9
+	VMOVUPS constants<>+640(SB), Z10
 	VSUBPS Z9, Z10, Z10
-	VFMADD231PS constants<>+256(SB), Z4, Z10
+	VFMADD231PS constants<>+576(SB), Z4, Z10
 	VPSLLD $23, Z9, Z9
-	VCMPPS $13, constants<>+192(SB), Z3, K1
+	VCMPPS $13, constants<>+512(SB), Z3, K1
 	VMOVAPS.Z Z9, K1, Z9
 	VMOVUPS 192(AX), Z3
 	VSUBPS Z0, Z3, Z3
 	VMULPS Z1, Z3, Z3
-	VMAXPS constants<>+192(SB), Z3, Z4
-	VMOVUPS constants<>+320(SB), Z11
-	VFMADD231PS constants<>+256(SB), Z4, Z11
-	VMOVUPS constants<>+320(SB), Z12
+	VMAXPS constants<>+512(SB), Z3, Z4
+	VMOVUPS constants<>+640(SB), Z11
+	VFMADD231PS constants<>+576(SB), Z4, Z11
+	VMOVUPS constants<>+640(SB), Z12
 	VSUBPS Z11, Z12, Z12
-	VFMADD231PS constants<>+256(SB), Z4, Z12
+	VFMADD231PS constants<>+576(SB), Z4, Z12
 	VPSLLD $23, Z11, Z11
-	VCMPPS $13, constants<>+192(SB), Z3, K1
+	VCMPPS $13, constants<>+512(SB), Z3, K1
 	VMOVAPS.Z Z11, K1, Z11
-	VMOVUPS constants<>+448(SB), Z3
-	VFMADD231PS constants<>+384(SB), Z6, Z3
-	VMOVUPS constants<>+448(SB), Z4
-	VFMADD231PS constants<>+384(SB), Z8, Z4
-	VMOVUPS constants<>+448(SB), Z13
-	VFMADD231PS constants<>+384(SB), Z10, Z13
-	VMOVUPS constants<>+448(SB), Z14
-	VFMADD231PS constants<>+384(SB), Z12, Z14
-	VMOVUPS constants<>+512(SB), Z15
+	VMOVUPS constants<>+768(SB), Z3
+	VFMADD231PS constants<>+704(SB), Z6, Z3
+	VMOVUPS constants<>+768(SB), Z4
+	VFMADD231PS constants<>+704(SB), Z8, Z4
+	VMOVUPS constants<>+768(SB), Z13
+	VFMADD231PS constants<>+704(SB), Z10, Z13
+	VMOVUPS constants<>+768(SB), Z14
+	VFMADD231PS constants<>+704(SB), Z12, Z14
+	VMOVUPS constants<>+832(SB), Z15
 	VFMADD231PS Z3, Z6, Z15
-	VMOVUPS constants<>+512(SB), Z3
+	VMOVUPS constants<>+832(SB), Z3
 	VFMADD231PS Z4, Z8, Z3
-	VMOVUPS constants<>+512(SB), Z4
+	VMOVUPS constants<>+832(SB), Z4
 	VFMADD231PS Z13, Z10, Z4
-	VMOVUPS constants<>+512(SB), Z13
+	VMOVUPS constants<>+832(SB), Z13
 	VFMADD231PS Z14, Z12, Z13
-	VMOVUPS constants<>+576(SB), Z14
+	VMOVUPS constants<>+896(SB), Z14
 	VFMADD231PS Z15, Z6, Z14
-	VMOVUPS constants<>+576(SB), Z15
+	VMOVUPS constants<>+896(SB), Z15
 	VFMADD231PS Z3, Z8, Z15
-	VMOVUPS constants<>+576(SB), Z3
+	VMOVUPS constants<>+896(SB), Z3
 	VFMADD231PS Z4, Z10, Z3
-	VMOVUPS constants<>+576(SB), Z4
+	VMOVUPS constants<>+896(SB), Z4
 	VFMADD231PS Z13, Z12, Z4
-	VMOVUPS constants<>+640(SB), Z13
+	VMOVUPS constants<>+960(SB), Z13
 	VFMADD231PS Z14, Z6, Z13
-	VMOVUPS constants<>+640(SB), Z14
+	VMOVUPS constants<>+960(SB), Z14
 	VFMADD231PS Z15, Z8, Z14
-	VMOVUPS constants<>+640(SB), Z15
+	VMOVUPS constants<>+960(SB), Z15
 	VFMADD231PS Z3, Z10, Z15
-	VMOVUPS constants<>+640(SB), Z3
+	VMOVUPS constants<>+960(SB), Z3
 	VFMADD231PS Z4, Z12, Z3
 	VMOVUPS constants<>+128(SB), Z4
 	VFMADD231PS Z13, Z6, Z4
@@ -1433,22 +1779,22 @@ loop3:
 	VMOVUPS 0(AX), Z15
 	VSUBPS Z0, Z15, Z15
 	VMULPS Z1, Z15, Z15
-	VMAXPS constants<>+192(SB), Z15, Z14
-	VMOVUPS constants<>+320(SB), Z13
-	VFMADD231PS constants<>+256(SB), Z14, Z13
-	VMOVUPS constants<>+320(SB), Z4
+	VMAXPS constants<>+512(SB), Z15, Z14
+	VMOVUPS constants<>+640(SB), Z13
+	VFMADD231PS constants<>+576(SB), Z14, Z13
+	VMOVUPS constants<>+640(SB), Z4
 	VSUBPS Z13, Z4, Z4
-	VFMADD231PS constants<>+256(SB), Z14, Z4
+	VFMADD231PS constants<>+576(SB), Z14, Z4
 	VPSLLD $23, Z13, Z13
-	VCMPPS $13, constants<>+192(SB), Z15, K1
+	VCMPPS $13, constants<>+512(SB), Z15, K1
 	VMOVAPS.Z Z13, K1, Z13
-	VMOVUPS constants<>+448(SB), Z15
-	VFMADD231PS constants<>+384(SB), Z4, Z15
-	VMOVUPS constants<>+512(SB), Z14
+	VMOVUPS constants<>+768(SB), Z15
+	VFMADD231PS constants<>+704(SB), Z4, Z15
+	VMOVUPS constants<>+832(SB), Z14
 	VFMADD231PS Z15, Z4, Z14
-	VMOVUPS constants<>+576(SB), Z15
+	VMOVUPS constants<>+896(SB), Z15
 	VFMADD231PS Z14, Z4, Z15
-	VMOVUPS constants<>+640(SB), Z14
+	VMOVUPS constants<>+960(SB), Z14
 	VFMADD231PS Z15, Z4, Z14
 	VMOVUPS constants<>+128(SB), Z15
 	VFMADD231PS Z14, Z4, Z15
@@ -1480,12 +1826,12 @@ TEXT ·geluAVX512(SB), NOSPLIT, $0-48
 	JMP test2
 
 loop1:
-	VMOVUPS constants<>+768(SB), Z0
+	VMOVUPS constants<>+1088(SB), Z0
 	VMAXPS 0(BX), Z0, Z1
 	VMAXPS 64(BX), Z0, Z2
 	VMAXPS 128(BX), Z0, Z3
 	VMAXPS 192(BX), Z0, Z0
-	VMOVUPS constants<>+704(SB), Z4
+	VMOVUPS constants<>+1024(SB), Z4
 	VMINPS Z1, Z4, Z1
 	VMINPS Z2, Z4, Z2
 	VMINPS Z3, Z4, Z3
@@ -1494,69 +1840,69 @@ loop1:
 	VMULPS Z2, Z2, Z5
 	VMULPS Z3, Z3, Z6
 	VMULPS Z4, Z4, Z7
-	VMOVUPS constants<>+896(SB), Z8
-	VFMADD231PS constants<>+832(SB), Z0, Z8
-	VMOVUPS constants<>+896(SB), Z0
-	VFMADD231PS constants<>+832(SB), Z5, Z0
-	VMOVUPS constants<>+896(SB), Z5
-	VFMADD231PS constants<>+832(SB), Z6, Z5
-	VMOVUPS constants<>+896(SB), Z6
-	VFMADD231PS constants<>+832(SB), Z7, Z6
-	VMOVUPS constants<>+320(SB), Z7
+	VMOVUPS constants<>+1216(SB), Z8
+	VFMADD231PS constants<>+1152(SB), Z0, Z8
+	VMOVUPS constants<>+1216(SB), Z0
+	VFMADD231PS constants<>+1152(SB), Z5, Z0
+	VMOVUPS constants<>+1216(SB), Z5
+	VFMADD231PS constants<>+1152(SB), Z6, Z5
+	VMOVUPS constants<>+1216(SB), Z6
+	VFMADD231PS constants<>+1152(SB), Z7, Z6
+	VMOVUPS constants<>+640(SB), Z7
 	VFMADD231PS Z8, Z1, Z7
-	VMOVUPS constants<>+320(SB), Z9
+	VMOVUPS constants<>+640(SB), Z9
 	VFMADD231PS Z0, Z2, Z9
-	VMOVUPS constants<>+320(SB), Z10
+	VMOVUPS constants<>+640(SB), Z10
 	VFMADD231PS Z5, Z3, Z10
-	VMOVUPS constants<>+320(SB), Z11
+	VMOVUPS constants<>+640(SB), Z11
 	VFMADD231PS Z6, Z4, Z11
-	VMOVUPS constants<>+320(SB), Z12
+	VMOVUPS constants<>+640(SB), Z12
 	VSUBPS Z7, Z12, Z12
 	VFMADD231PS Z8, Z1, Z12
-	VMOVUPS constants<>+320(SB), Z8
+	VMOVUPS constants<>+640(SB), Z8
 	VSUBPS Z9, Z8, Z8
 	VFMADD231PS Z0, Z2, Z8
-	VMOVUPS constants<>+320(SB), Z0
+	VMOVUPS constants<>+640(SB), Z0
 	VSUBPS Z10, Z0, Z0
 	VFMADD231PS Z5, Z3, Z0
-	VMOVUPS constants<>+320(SB), Z5
+	VMOVUPS constants<>+640(SB), Z5
 	VSUBPS Z11, Z5, Z5
 	VFMADD231PS Z6, Z4, Z5
 	VPSLLD $23, Z7, Z7
 	VPSLLD $23, Z9, Z9
 	VPSLLD $23, Z10, Z10
 	VPSLLD $23, Z11, Z11
-	VMOVUPS constants<>+448(SB), Z6
-	VFMADD231PS constants<>+384(SB), Z12, Z6
-	VMOVUPS constants<>+448(SB), Z4
-	VFMADD231PS constants<>+384(SB), Z8, Z4
-	VMOVUPS constants<>+448(SB), Z3
-	VFMADD231PS constants<>+384(SB), Z0, Z3
-	VMOVUPS constants<>+448(SB), Z2
-	VFMADD231PS constants<>+384(SB), Z5, Z2
-	VMOVUPS constants<>+512(SB), Z1
+	VMOVUPS constants<>+768(SB), Z6
+	VFMADD231PS constants<>+704(SB), Z12, Z6
+	VMOVUPS constants<>+768(SB), Z4
+	VFMADD231PS constants<>+704(SB), Z8, Z4
+	VMOVUPS constants<>+768(SB), Z3
+	VFMADD231PS constants<>+704(SB), Z0, Z3
+	VMOVUPS constants<>+768(SB), Z2
+	VFMADD231PS constants<>+704(SB), Z5, Z2
+	VMOVUPS constants<>+832(SB), Z1
 	VFMADD231PS Z6, Z12, Z1
-	VMOVUPS constants<>+512(SB), Z6
+	VMOVUPS constants<>+832(SB), Z6
 	VFMADD231PS Z4, Z8, Z6
-	VMOVUPS constants<>+512(SB), Z4
+	VMOVUPS constants<>+832(SB), Z4
 	VFMADD231PS Z3, Z0, Z4
-	VMOVUPS constants<>+512(SB), Z3
+	VMOVUPS constants<>+832(SB), Z3
 	VFMADD231PS Z2, Z5, Z3
-	VMOVUPS constants<>+576(SB), Z2
+	VMOVUPS constants<>+896(SB), Z2
 	VFMADD231PS Z1, Z12, Z2
-	VMOVUPS constants<>+576(SB), Z1
+	VMOVUPS constants<>+896(SB), Z1
 	VFMADD231PS Z6, Z8, Z1
-	VMOVUPS constants<>+576(SB), Z6
+	VMOVUPS constants<>+896(SB), Z6
 	VFMADD231PS Z4, Z0, Z6
-	VMOVUPS constants<>+576(SB), Z4
+	VMOVUPS constants<>+896(SB), Z4
 	VFMADD231PS Z3, Z5, Z4
-	VMOVUPS constants<>+640(SB), Z3
+	VMOVUPS constants<>+960(SB), Z3
 	VFMADD231PS Z2, Z12, Z3
-	VMOVUPS constants<>+640(SB), Z2
+	VMOVUPS constants<>+960(SB), Z2
 	VFMADD231PS Z1, Z8, Z2
-	VMOVUPS constants<>+640(SB), Z1
+	VMOVUPS constants<>+960(SB), Z1
 	VFMADD231PS Z6, Z0, Z1
-	VMOVUPS constants<>+640(SB), Z6
+	VMOVUPS constants<>+960(SB), Z6
 	VFMADD231PS Z4, Z5, Z6
 	VMOVUPS constants<>+128(SB), Z4
 	VFMADD231PS Z3, Z12, Z4
@@ -1574,7 +1920,7 @@ loop1:
 	VFMADD231PS Z10, Z2, Z3
 	VMOVUPS constants<>+128(SB), Z2
 	VFMADD231PS Z11, Z1, Z2
-	VMOVUPS constants<>+768(SB), Z1
+	VMOVUPS constants<>+1088(SB), Z1
 	VMAXPS 0(BX), Z1, Z11
 	VMAXPS 64(BX), Z1, Z10
 	VMAXPS 128(BX), Z1, Z9
@@ -1597,32 +1943,32 @@ test2:
 	JMP test4
 
 loop3:
-	VMOVUPS constants<>+768(SB), Z1
+	VMOVUPS constants<>+1088(SB), Z1
 	VMAXPS 0(BX), Z1, Z1
-	VMOVUPS constants<>+704(SB), Z9
+	VMOVUPS constants<>+1024(SB), Z9
 	VMINPS Z1, Z9, Z9
 	VMULPS Z9, Z9, Z1
-	VMOVUPS constants<>+896(SB), Z10
-	VFMADD231PS constants<>+832(SB), Z1, Z10
-	VMOVUPS constants<>+320(SB), Z1
+	VMOVUPS constants<>+1216(SB), Z10
+	VFMADD231PS constants<>+1152(SB), Z1, Z10
+	VMOVUPS constants<>+640(SB), Z1
 	VFMADD231PS Z10, Z9, Z1
-	VMOVUPS constants<>+320(SB), Z11
+	VMOVUPS constants<>+640(SB), Z11
 	VSUBPS Z1, Z11, Z11
 	VFMADD231PS Z10, Z9, Z11
 	VPSLLD $23, Z1, Z1
-	VMOVUPS constants<>+448(SB), Z10
-	VFMADD231PS constants<>+384(SB), Z11, Z10
-	VMOVUPS constants<>+512(SB), Z9
+	VMOVUPS constants<>+768(SB), Z10
+	VFMADD231PS constants<>+704(SB), Z11, Z10
+	VMOVUPS constants<>+832(SB), Z9
 	VFMADD231PS Z10, Z11, Z9
-	VMOVUPS constants<>+576(SB), Z10
+	VMOVUPS constants<>+896(SB), Z10
 	VFMADD231PS Z9, Z11, Z10
-	VMOVUPS constants<>+640(SB), Z9
+	VMOVUPS constants<>+960(SB), Z9
 	VFMADD231PS Z10, Z11, Z9
 	VMOVUPS constants<>+128(SB), Z10
 	VFMADD231PS Z9, Z11, Z10
 	VMOVUPS constants<>+128(SB), Z9
 	VFMADD231PS Z1, Z10, Z9
-	VMOVUPS constants<>+768(SB), Z10
+	VMOVUPS constants<>+1088(SB), Z10
 	VMAXPS 0(BX), Z10, Z10
 	VDIVPS Z9, Z10, Z10
 	VMOVUPS Z10, 0(AX)
@@ -1643,12 +1989,12 @@ TEXT ·geluBackwardAVX512(SB), NOSPLIT, $0-48
 	JMP test2
 
 loop1:
-	VMOVUPS constants<>+768(SB), Z0
+	VMOVUPS constants<>+1088(SB), Z0
 	VMAXPS 0(BX), Z0, Z1
 	VMAXPS 64(BX), Z0, Z2
 	VMAXPS 128(BX), Z0, Z3
 	VMAXPS 192(BX), Z0, Z0
-	VMOVUPS constants<>+704(SB), Z4
+	VMOVUPS constants<>+1024(SB), Z4
 	VMINPS Z1, Z4, Z1
 	VMINPS Z2, Z4, Z2
 	VMINPS Z3, Z4, Z3
@@ -1657,69 +2003,69 @@ loop1:
 	VMULPS Z2, Z2, Z5
 	VMULPS Z3, Z3, Z6
 	VMULPS Z4, Z4, Z7
-	VMOVUPS constants<>+896(SB), Z8
-	VFMADD231PS constants<>+832(SB), Z0, Z8
-	VMOVUPS constants<>+896(SB), Z0
-	VFMADD231PS constants<>+832(SB), Z5, Z0
-	VMOVUPS constants<>+896(SB), Z5
-	VFMADD231PS constants<>+832(SB), Z6, Z5
-	VMOVUPS constants<>+896(SB), Z6
-	VFMADD231PS constants<>+832(SB), Z7, Z6
-	VMOVUPS constants<>+320(SB), Z7
+	VMOVUPS constants<>+1216(SB), Z8
+	VFMADD231PS constants<>+1152(SB), Z0, Z8
+	VMOVUPS constants<>+1216(SB), Z0
+	VFMADD231PS constants<>+1152(SB), Z5, Z0
+	VMOVUPS constants<>+1216(SB), Z5
+	VFMADD231PS constants<>+1152(SB), Z6, Z5
+	VMOVUPS constants<>+1216(SB), Z6
+	VFMADD231PS constants<>+1152(SB), Z7, Z6
+	VMOVUPS constants<>+640(SB), Z7
 	VFMADD231PS Z8, Z1, Z7
-	VMOVUPS constants<>+320(SB), Z9
+	VMOVUPS constants<>+640(SB), Z9
 	VFMADD231PS Z0, Z2, Z9
-	VMOVUPS constants<>+320(SB), Z10
+	VMOVUPS constants<>+640(SB), Z10
 	VFMADD231PS Z5, Z3, Z10
-	VMOVUPS constants<>+320(SB), Z11
+	VMOVUPS constants<>+640(SB), Z11
 	VFMADD231PS Z6, Z4, Z11
-	VMOVUPS constants<>+320(SB), Z12
+	VMOVUPS constants<>+640(SB), Z12
 	VSUBPS Z7, Z12, Z12
 	VFMADD231PS Z8, Z1, Z12
-	VMOVUPS constants<>+320(SB), Z8
+	VMOVUPS constants<>+640(SB), Z8
 	VSUBPS Z9, Z8, Z8
 	VFMADD231PS Z0, Z2, Z8
-	VMOVUPS constants<>+320(SB), Z0
+	VMOVUPS constants<>+640(SB), Z0
 	VSUBPS Z10, Z0, Z0
 	VFMADD231PS Z5, Z3, Z0
-	VMOVUPS constants<>+320(SB), Z5
+	VMOVUPS constants<>+640(SB), Z5
 	VSUBPS Z11, Z5, Z5
 	VFMADD231PS Z6, Z4, Z5
 	VPSLLD $23, Z7, Z7
 	VPSLLD $23, Z9, Z9
 	VPSLLD $23, Z10, Z10
 	VPSLLD $23, Z11, Z11
-	VMOVUPS constants<>+448(SB), Z6
-	VFMADD231PS constants<>+384(SB), Z12, Z6
-	VMOVUPS constants<>+448(SB), Z4
-	VFMADD231PS constants<>+384(SB), Z8, Z4
-	VMOVUPS constants<>+448(SB), Z3
-	VFMADD231PS constants<>+384(SB), Z0, Z3
-	VMOVUPS constants<>+448(SB), Z2
-	VFMADD231PS constants<>+384(SB), Z5, Z2
-	VMOVUPS constants<>+512(SB), Z1
+	VMOVUPS constants<>+768(SB), Z6
+	VFMADD231PS constants<>+704(SB), Z12, Z6
+	VMOVUPS constants<>+768(SB), Z4
+	VFMADD231PS constants<>+704(SB), Z8, Z4
+	VMOVUPS constants<>+768(SB), Z3
+	VFMADD231PS constants<>+704(SB), Z0, Z3
+	VMOVUPS constants<>+768(SB), Z2
+	VFMADD231PS constants<>+704(SB), Z5, Z2
+	VMOVUPS constants<>+832(SB), Z1
 	VFMADD231PS Z6, Z12, Z1
-	VMOVUPS constants<>+512(SB), Z6
+	VMOVUPS constants<>+832(SB), Z6
 	VFMADD231PS Z4, Z8, Z6
-	VMOVUPS constants<>+512(SB), Z4
+	VMOVUPS constants<>+832(SB), Z4
 	VFMADD231PS Z3, Z0, Z4
-	VMOVUPS constants<>+512(SB), Z3
+	VMOVUPS constants<>+832(SB), Z3
 	VFMADD231PS Z2, Z5, Z3
-	VMOVUPS constants<>+576(SB), Z2
+	VMOVUPS constants<>+896(SB), Z2
 	VFMADD231PS Z1, Z12, Z2
-	VMOVUPS constants<>+576(SB), Z1
+	VMOVUPS constants<>+896(SB), Z1
 	VFMADD231PS Z6, Z8, Z1
-	VMOVUPS constants<>+576(SB), Z6
+	VMOVUPS constants<>+896(SB), Z6
 	VFMADD231PS Z4, Z0, Z6
-	VMOVUPS constants<>+576(SB), Z4
+	VMOVUPS constants<>+896(SB), Z4
 	VFMADD231PS Z3, Z5, Z4
-	VMOVUPS constants<>+640(SB), Z3
+	VMOVUPS constants<>+960(SB), Z3
 	VFMADD231PS Z2, Z12, Z3
-	VMOVUPS constants<>+640(SB), Z2
+	VMOVUPS constants<>+960(SB), Z2
 	VFMADD231PS Z1, Z8, Z2
-	VMOVUPS constants<>+640(SB), Z1
+	VMOVUPS constants<>+960(SB), Z1
 	VFMADD231PS Z6, Z0, Z1
-	VMOVUPS constants<>+640(SB), Z6
+	VMOVUPS constants<>+960(SB), Z6
 	VFMADD231PS Z4, Z5, Z6
 	VMOVUPS constants<>+128(SB), Z4
 	VFMADD231PS Z3, Z12, Z4
@@ -1742,12 +2088,12 @@ loop1:
 	VDIVPS Z4, Z1, Z4
 	VDIVPS Z3, Z1, Z3
 	VDIVPS Z2, Z1, Z1
-	VMOVUPS constants<>+768(SB), Z2
+	VMOVUPS constants<>+1088(SB), Z2
 	VMAXPS 0(BX), Z2, Z11
 	VMAXPS 64(BX), Z2, Z10
 	VMAXPS 128(BX), Z2, Z9
 	VMAXPS 192(BX), Z2, Z2
-	VMOVUPS constants<>+704(SB), Z7
+	VMOVUPS constants<>+1024(SB), Z7
 	VMINPS Z11, Z7, Z11
 	VMINPS Z10, Z7, Z10
 	VMINPS Z9, Z7, Z9
@@ -1756,14 +2102,14 @@ loop1:
 	VMULPS Z10, Z10, Z5
 	VMULPS Z9, Z9, Z0
 	VMULPS Z7, Z7, Z8
-	VMOVUPS constants<>+1024(SB), Z12
-	VFMADD231PS constants<>+960(SB), Z2, Z12
-	VMOVUPS constants<>+1024(SB), Z2
-	VFMADD231PS constants<>+960(SB), Z5, Z2
-	VMOVUPS constants<>+1024(SB), Z5
-	VFMADD231PS constants<>+960(SB), Z0, Z5
-	VMOVUPS constants<>+1024(SB), Z0
-	VFMADD231PS constants<>+960(SB), Z8, Z0
+	VMOVUPS constants<>+1344(SB), Z12
+	VFMADD231PS constants<>+1280(SB), Z2, Z12
+	VMOVUPS constants<>+1344(SB), Z2
+	VFMADD231PS constants<>+1280(SB), Z5, Z2
+	VMOVUPS constants<>+1344(SB), Z5
+	VFMADD231PS constants<>+1280(SB), Z0, Z5
+	VMOVUPS constants<>+1344(SB), Z0
+	VFMADD231PS constants<>+1280(SB), Z8, Z0
 	VMULPS Z12, Z11, Z12
 	VMULPS Z2, Z10, Z2
 	VMULPS Z5, Z9, Z5
@@ -1803,26 +2149,26 @@ test2:
 	JMP test4
 
 loop3:
-	VMOVUPS constants<>+768(SB), Z11
+	VMOVUPS constants<>+1088(SB), Z11
 	VMAXPS 0(BX), Z11, Z11
-	VMOVUPS constants<>+704(SB), Z10
+	VMOVUPS constants<>+1024(SB), Z10
 	VMINPS Z11, Z10, Z10
 	VMULPS Z10, Z10, Z11
-	VMOVUPS constants<>+896(SB), Z9
-	VFMADD231PS constants<>+832(SB), Z11, Z9
-	VMOVUPS constants<>+320(SB), Z11
+	VMOVUPS constants<>+1216(SB), Z9
+	VFMADD231PS constants<>+1152(SB), Z11, Z9
+	VMOVUPS constants<>+640(SB), Z11
 	VFMADD231PS Z9, Z10, Z11
-	VMOVUPS constants<>+320(SB), Z8
+	VMOVUPS constants<>+640(SB), Z8
 	VSUBPS Z11, Z8, Z8
 	VFMADD231PS Z9, Z10, Z8
 	VPSLLD $23, Z11, Z11
-	VMOVUPS constants<>+448(SB), Z9
-	VFMADD231PS constants<>+384(SB), Z8, Z9
-	VMOVUPS constants<>+512(SB), Z10
+	VMOVUPS constants<>+768(SB), Z9
+	VFMADD231PS constants<>+704(SB), Z8, Z9
+	VMOVUPS constants<>+832(SB), Z10
 	VFMADD231PS Z9, Z8, Z10
-	VMOVUPS constants<>+576(SB), Z9
+	VMOVUPS constants<>+896(SB), Z9
 	VFMADD231PS Z10, Z8, Z9
-	VMOVUPS constants<>+640(SB), Z10
+	VMOVUPS constants<>+960(SB), Z10
 	VFMADD231PS Z9, Z8, Z10
 	VMOVUPS constants<>+128(SB), Z9
 	VFMADD231PS Z10, Z8, Z9
@@ -1830,13 +2176,13 @@ loop3:
 	VFMADD231PS Z11, Z9, Z10
 	VMOVUPS constants<>+128(SB), Z9
 	VDIVPS Z10, Z9, Z9
-	VMOVUPS constants<>+768(SB), Z10
+	VMOVUPS constants<>+1088(SB), Z10
 	VMAXPS 0(BX), Z10, Z10
-	VMOVUPS constants<>+704(SB), Z11
+	VMOVUPS constants<>+1024(SB), Z11
 	VMINPS Z10, Z11, Z11
 	VMULPS Z11, Z11, Z10
-	VMOVUPS constants<>+1024(SB), Z8
-	VFMADD231PS constants<>+960(SB), Z10, Z8
+	VMOVUPS constants<>+1344(SB), Z8
+	VFMADD231PS constants<>+1280(SB), Z10, Z8
 	VMULPS Z8, Z11, Z8
 	VMOVUPS constants<>+128(SB), Z11
 	VSUBPS Z9, Z11, Z11
@@ -1858,10 +2204,10 @@ test4:
 TEXT ·rotateAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), BX
-	VMOVUPS constants<>+1088(SB), Z0
-	VMOVUPS constants<>+1152(SB), Z1
-	VMOVUPS constants<>+1216(SB), Z2
-	VMOVUPS constants<>+1280(SB), Z3
+	VMOVUPS constants<>+1408(SB), Z0
+	VMOVUPS constants<>+1472(SB), Z1
+	VMOVUPS constants<>+1536(SB), Z2
+	VMOVUPS constants<>+1600(SB), Z3
 	MOVQ dst_len+8(FP), CX
 	JMP test2
 
@@ -1910,10 +2256,10 @@ loop1:
 	VSUBPS Z5, Z4, Z5
 	VADDPS Z8, Z6, Z4
 	VSUBPS Z8, Z6, Z8
-	VMULPS constants<>+1344(SB), Z7, Z7
-	VMULPS constants<>+1344(SB), Z4, Z4
-	VMULPS constants<>+1344(SB), Z5, Z5
-	VMULPS constants<>+1344(SB), Z8, Z8
+	VMULPS constants<>+1664(SB), Z7, Z7
+	VMULPS constants<>+1664(SB), Z4, Z4
+	VMULPS constants<>+1664(SB), Z5, Z5
+	VMULPS constants<>+1664(SB), Z8, Z8
 	VMOVUPS Z7, 0(AX)
 	VMOVUPS Z4, 64(AX)
 	VMOVUPS Z5, 128(AX)
@@ -1940,10 +2286,10 @@ TEXT ·quantizeAVX512(SB), NOSPLIT, $0-44
 	JMP test2
 
 loop1:
-	VMOVUPS constants<>+1408(SB), Z1
-	VMOVUPS constants<>+1408(SB), Z2
-	VMOVUPS constants<>+1408(SB), Z3
-	VMOVUPS constants<>+1408(SB), Z4
+	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1728(SB), Z2
+	VMOVUPS constants<>+1728(SB), Z3
+	VMOVUPS constants<>+1728(SB), Z4
 	VMOVUPS constants<>+0(SB), Z5
 	VPANDD 0(DX), Z5, Z6
 	VPANDD 64(DX), Z5, Z7
@@ -2008,7 +2354,7 @@ loop3:
 	VPACKSSDW Z8, Z7, Z8
 	VPACKSSDW Z6, Z5, Z6
 	VPACKSSWB Z8, Z6, Z6
-	VMOVUPS constants<>+1472(SB), Z8
+	VMOVUPS constants<>+1792(SB), Z8
 	VPERMD Z6, Z8, Z8
 	VMOVUPS Z8, 0(BX)
 	VMULPS 256(AX), Z0, Z8
@@ -2026,7 +2372,7 @@ loop3:
 	VPACKSSDW Z0, Z5, Z0
 	VPACKSSDW Z6, Z8, Z6
 	VPACKSSWB Z0, Z6, Z6
-	VMOVUPS constants<>+1472(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z0
 	VPERMD Z6, Z0, Z0
 	VMOVUPS Z0, 64(BX)
 	VPXORD Z0, Z0, Z0
@@ -2078,172 +2424,212 @@ DATA constants<>+160(SB)/8, $0x3f8000003f800000
 DATA constants<>+168(SB)/8, $0x3f8000003f800000
 DATA constants<>+176(SB)/8, $0x3f8000003f800000
 DATA constants<>+184(SB)/8, $0x3f8000003f800000
-DATA constants<>+192(SB)/8, $0xc2800000c2800000
-DATA constants<>+200(SB)/8, $0xc2800000c2800000
-DATA constants<>+208(SB)/8, $0xc2800000c2800000
-DATA constants<>+216(SB)/8, $0xc2800000c2800000
-DATA constants<>+224(SB)/8, $0xc2800000c2800000
-DATA constants<>+232(SB)/8, $0xc2800000c2800000
-DATA constants<>+240(SB)/8, $0xc2800000c2800000
-DATA constants<>+248(SB)/8, $0xc2800000c2800000
-DATA constants<>+256(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+264(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+272(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+280(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+288(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+296(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+304(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+312(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+320(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+328(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+336(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+344(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+352(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+360(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+368(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+376(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+384(SB)/8, $0x3aaddd0a3aaddd0a
-DATA constants<>+392(SB)/8, $0x3aaddd0a3aaddd0a
-DATA constants<>+400(SB)/8, $0x3aaddd0a3aaddd0a
-DATA constants<>+408(SB)/8, $0x3aaddd0a3aaddd0a
-DATA constants<>+416(SB)/8, $0x3aaddd0a3aaddd0a
-DATA constants<>+424(SB)/8, $0x3aaddd0a3aaddd0a
-DATA constants<>+432(SB)/8, $0x3aaddd0a3aaddd0a
-DATA constants<>+440(SB)/8, $0x3aaddd0a3aaddd0a
-DATA constants<>+448(SB)/8, $0x3c1e75443c1e7544
-DATA constants<>+456(SB)/8, $0x3c1e75443c1e7544
-DATA constants<>+464(SB)/8, $0x3c1e75443c1e7544
-DATA constants<>+472(SB)/8, $0x3c1e75443c1e7544
-DATA constants<>+480(SB)/8, $0x3c1e75443c1e7544
-DATA constants<>+488(SB)/8, $0x3c1e75443c1e7544
-DATA constants<>+496(SB)/8, $0x3c1e75443c1e7544
-DATA constants<>+504(SB)/8, $0x3c1e75443c1e7544
-DATA constants<>+512(SB)/8, $0x3d635ba93d635ba9
-DATA constants<>+520(SB)/8, $0x3d635ba93d635ba9
-DATA constants<>+528(SB)/8, $0x3d635ba93d635ba9
-DATA constants<>+536(SB)/8, $0x3d635ba93d635ba9
-DATA constants<>+544(SB)/8, $0x3d635ba93d635ba9
-DATA constants<>+552(SB)/8, $0x3d635ba93d635ba9
-DATA constants<>+560(SB)/8, $0x3d635ba93d635ba9
-DATA constants<>+568(SB)/8, $0x3d635ba93d635ba9
-DATA constants<>+576(SB)/8, $0x3e75fcde3e75fcde
-DATA constants<>+584(SB)/8, $0x3e75fcde3e75fcde
-DATA constants<>+592(SB)/8, $0x3e75fcde3e75fcde
-DATA constants<>+600(SB)/8, $0x3e75fcde3e75fcde
-DATA constants<>+608(SB)/8, $0x3e75fcde3e75fcde
-DATA constants<>+616(SB)/8, $0x3e75fcde3e75fcde
-DATA constants<>+624(SB)/8, $0x3e75fcde3e75fcde
-DATA constants<>+632(SB)/8, $0x3e75fcde3e75fcde
-DATA constants<>+640(SB)/8, $0x3f3172153f317215
-DATA constants<>+648(SB)/8, $0x3f3172153f317215
-DATA constants<>+656(SB)/8, $0x3f3172153f317215
-DATA constants<>+664(SB)/8, $0x3f3172153f317215
-DATA constants<>+672(SB)/8, $0x3f3172153f317215
-DATA constants<>+680(SB)/8, $0x3f3172153f317215
-DATA constants<>+688(SB)/8, $0x3f3172153f317215
-DATA constants<>+696(SB)/8, $0x3f3172153f317215
-DATA constants<>+704(SB)/8, $0x4110000041100000
-DATA constants<>+712(SB)/8, $0x4110000041100000
-DATA constants<>+720(SB)/8, $0x4110000041100000
-DATA constants<>+728(SB)/8, $0x4110000041100000
-DATA constants<>+736(SB)/8, $0x4110000041100000
-DATA constants<>+744(SB)/8, $0x4110000041100000
-DATA constants<>+752(SB)/8, $0x4110000041100000
-DATA constants<>+760(SB)/8, $0x4110000041100000
-DATA constants<>+768(SB)/8, $0xc1100000c1100000
-DATA constants<>+776(SB)/8, $0xc1100000c1100000
-DATA constants<>+784(SB)/8, $0xc1100000c1100000
-DATA constants<>+792(SB)/8, $0xc1100000c1100000
-DATA constants<>+800(SB)/8, $0xc1100000c1100000
-DATA constants<>+808(SB)/8, $0xc1100000c1100000
-DATA constants<>+816(SB)/8, $0xc1100000c1100000
-DATA constants<>+824(SB)/8, $0xc1100000c1100000
-DATA constants<>+832(SB)/8, $0xbdd2d3e8bdd2d3e8
-DATA constants<>+840(SB)/8, $0xbdd2d3e8bdd2d3e8
-DATA constants<>+848(SB)/8, $0xbdd2d3e8bdd2d3e8
-DATA constants<>+856(SB)/8, $0xbdd2d3e8bdd2d3e8
-DATA constants<>+864(SB)/8, $0xbdd2d3e8bdd2d3e8
-DATA constants<>+872(SB)/8, $0xbdd2d3e8bdd2d3e8
-DATA constants<>+880(SB)/8, $0xbdd2d3e8bdd2d3e8
-DATA constants<>+888(SB)/8, $0xbdd2d3e8bdd2d3e8
-DATA constants<>+896(SB)/8, $0xc0135761c0135761
-DATA constants<>+904(SB)/8, $0xc0135761c0135761
-DATA constants<>+912(SB)/8, $0xc0135761c0135761
-DATA constants<>+920(SB)/8, $0xc0135761c0135761
-DATA constants<>+928(SB)/8, $0xc0135761c0135761
-DATA constants<>+936(SB)/8, $0xc0135761c0135761
-DATA constants<>+944(SB)/8, $0xc0135761c0135761
-DATA constants<>+952(SB)/8, $0xc0135761c0135761
-DATA constants<>+960(SB)/8, $0x3e5b33b63e5b33b6
-DATA constants<>+968(SB)/8, $0x3e5b33b63e5b33b6
-DATA constants<>+976(SB)/8, $0x3e5b33b63e5b33b6
-DATA constants<>+984(SB)/8, $0x3e5b33b63e5b33b6
-DATA constants<>+992(SB)/8, $0x3e5b33b63e5b33b6
-DATA constants<>+1000(SB)/8, $0x3e5b33b63e5b33b6
-DATA constants<>+1008(SB)/8, $0x3e5b33b63e5b33b6
-DATA constants<>+1016(SB)/8, $0x3e5b33b63e5b33b6
-DATA constants<>+1024(SB)/8, $0x3fcc422a3fcc422a
-DATA constants<>+1032(SB)/8, $0x3fcc422a3fcc422a
-DATA constants<>+1040(SB)/8, $0x3fcc422a3fcc422a
-DATA constants<>+1048(SB)/8, $0x3fcc422a3fcc422a
-DATA constants<>+1056(SB)/8, $0x3fcc422a3fcc422a
-DATA constants<>+1064(SB)/8, $0x3fcc422a3fcc422a
-DATA constants<>+1072(SB)/8, $0x3fcc422a3fcc422a
-DATA constants<>+1080(SB)/8, $0x3fcc422a3fcc422a
-DATA constants<>+1088(SB)/8, $0xbf8000003f800000
-DATA constants<>+1096(SB)/8, $0xbf8000003f800000
-DATA constants<>+1104(SB)/8, $0xbf8000003f800000
-DATA constants<>+1112(SB)/8, $0xbf8000003f800000
-DATA constants<>+1120(SB)/8, $0xbf8000003f800000
-DATA constants<>+1128(SB)/8, $0xbf8000003f800000
-DATA constants<>+1136(SB)/8, $0xbf8000003f800000
-DATA constants<>+1144(SB)/8, $0xbf8000003f800000
-DATA constants<>+1152(SB)/8, $0x3f8000003f800000
-DATA constants<>+1160(SB)/8, $0xbf800000bf800000
-DATA constants<>+1168(SB)/8, $0x3f8000003f800000
-DATA constants<>+1176(SB)/8, $0xbf800000bf800000
-DATA constants<>+1184(SB)/8, $0x3f8000003f800000
-DATA constants<>+1192(SB)/8, $0xbf800000bf800000
-DATA constants<>+1200(SB)/8, $0x3f8000003f800000
-DATA constants<>+1208(SB)/8, $0xbf800000bf800000
-DATA constants<>+1216(SB)/8, $0x3f8000003f800000
-DATA constants<>+1224(SB)/8, $0x3f8000003f800000
-DATA constants<>+1232(SB)/8, $0xbf800000bf800000
-DATA constants<>+1240(SB)/8, $0xbf800000bf800000
-DATA constants<>+1248(SB)/8, $0x3f8000003f800000
-DATA constants<>+1256(SB)/8, $0x3f8000003f800000
-DATA constants<>+1264(SB)/8, $0xbf800000bf800000
-DATA constants<>+1272(SB)/8, $0xbf800000bf800000
-DATA constants<>+1280(SB)/8, $0x3f8000003f800000
-DATA constants<>+1288(SB)/8, $0x3f8000003f800000
-DATA constants<>+1296(SB)/8, $0x3f8000003f800000
-DATA constants<>+1304(SB)/8, $0x3f8000003f800000
-DATA constants<>+1312(SB)/8, $0xbf800000bf800000
-DATA constants<>+1320(SB)/8, $0xbf800000bf800000
-DATA constants<>+1328(SB)/8, $0xbf800000bf800000
-DATA constants<>+1336(SB)/8, $0xbf800000bf800000
-DATA constants<>+1344(SB)/8, $0x3e0000003e000000
-DATA constants<>+1352(SB)/8, $0x3e0000003e000000
-DATA constants<>+1360(SB)/8, $0x3e0000003e000000
-DATA constants<>+1368(SB)/8, $0x3e0000003e000000
-DATA constants<>+1376(SB)/8, $0x3e0000003e000000
-DATA constants<>+1384(SB)/8, $0x3e0000003e000000
-DATA constants<>+1392(SB)/8, $0x3e0000003e000000
-DATA constants<>+1400(SB)/8, $0x3e0000003e000000
-DATA constants<>+1408(SB)/8, $0x0da242600da24260
-DATA constants<>+1416(SB)/8, $0x0da242600da24260
-DATA constants<>+1424(SB)/8, $0x0da242600da24260
-DATA constants<>+1432(SB)/8, $0x0da242600da24260
-DATA constants<>+1440(SB)/8, $0x0da242600da24260
-DATA constants<>+1448(SB)/8, $0x0da242600da24260
-DATA constants<>+1456(SB)/8, $0x0da242600da24260
-DATA constants<>+1464(SB)/8, $0x0da242600da24260
-DATA constants<>+1472(SB)/8, $0x0000000400000000
-DATA constants<>+1480(SB)/8, $0x0000000c00000008
-DATA constants<>+1488(SB)/8, $0x0000000500000001
-DATA constants<>+1496(SB)/8, $0x0000000d00000009
-DATA constants<>+1504(SB)/8, $0x0000000600000002
-DATA constants<>+1512(SB)/8, $0x0000000e0000000a
-DATA constants<>+1520(SB)/8, $0x0000000700000003
-DATA constants<>+1528(SB)/8, $0x0000000f0000000b
-GLOBL constants<>(SB), RODATA|NOPTR, $1536
+DATA constants<>+192(SB)/8, $0x0000000100000000
+DATA constants<>+200(SB)/8, $0x0000000300000002
+DATA constants<>+208(SB)/8, $0x0000000500000004
+DATA constants<>+216(SB)/8, $0x0000000700000006
+DATA constants<>+224(SB)/8, $0x0000000900000008
+DATA constants<>+232(SB)/8, $0x0000000b0000000a
+DATA constants<>+240(SB)/8, $0x0000000d0000000c
+DATA constants<>+248(SB)/8, $0x0000000f0000000e
+DATA constants<>+256(SB)/8, $0x9e3779b19e3779b1
+DATA constants<>+264(SB)/8, $0x9e3779b19e3779b1
+DATA constants<>+272(SB)/8, $0x9e3779b19e3779b1
+DATA constants<>+280(SB)/8, $0x9e3779b19e3779b1
+DATA constants<>+288(SB)/8, $0x9e3779b19e3779b1
+DATA constants<>+296(SB)/8, $0x9e3779b19e3779b1
+DATA constants<>+304(SB)/8, $0x9e3779b19e3779b1
+DATA constants<>+312(SB)/8, $0x9e3779b19e3779b1
+DATA constants<>+320(SB)/8, $0xe3779b10e3779b10
+DATA constants<>+328(SB)/8, $0xe3779b10e3779b10
+DATA constants<>+336(SB)/8, $0xe3779b10e3779b10
+DATA constants<>+344(SB)/8, $0xe3779b10e3779b10
+DATA constants<>+352(SB)/8, $0xe3779b10e3779b10
+DATA constants<>+360(SB)/8, $0xe3779b10e3779b10
+DATA constants<>+368(SB)/8, $0xe3779b10e3779b10
+DATA constants<>+376(SB)/8, $0xe3779b10e3779b10
+DATA constants<>+384(SB)/8, $0x85ebca6b85ebca6b
+DATA constants<>+392(SB)/8, $0x85ebca6b85ebca6b
+DATA constants<>+400(SB)/8, $0x85ebca6b85ebca6b
+DATA constants<>+408(SB)/8, $0x85ebca6b85ebca6b
+DATA constants<>+416(SB)/8, $0x85ebca6b85ebca6b
+DATA constants<>+424(SB)/8, $0x85ebca6b85ebca6b
+DATA constants<>+432(SB)/8, $0x85ebca6b85ebca6b
+DATA constants<>+440(SB)/8, $0x85ebca6b85ebca6b
+DATA constants<>+448(SB)/8, $0xc2b2ae35c2b2ae35
+DATA constants<>+456(SB)/8, $0xc2b2ae35c2b2ae35
+DATA constants<>+464(SB)/8, $0xc2b2ae35c2b2ae35
+DATA constants<>+472(SB)/8, $0xc2b2ae35c2b2ae35
+DATA constants<>+480(SB)/8, $0xc2b2ae35c2b2ae35
+DATA constants<>+488(SB)/8, $0xc2b2ae35c2b2ae35
+DATA constants<>+496(SB)/8, $0xc2b2ae35c2b2ae35
+DATA constants<>+504(SB)/8, $0xc2b2ae35c2b2ae35
+DATA constants<>+512(SB)/8, $0xc2800000c2800000
+DATA constants<>+520(SB)/8, $0xc2800000c2800000
+DATA constants<>+528(SB)/8, $0xc2800000c2800000
+DATA constants<>+536(SB)/8, $0xc2800000c2800000
+DATA constants<>+544(SB)/8, $0xc2800000c2800000
+DATA constants<>+552(SB)/8, $0xc2800000c2800000
+DATA constants<>+560(SB)/8, $0xc2800000c2800000
+DATA constants<>+568(SB)/8, $0xc2800000c2800000
+DATA constants<>+576(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+584(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+592(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+600(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+608(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+616(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+624(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+632(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+640(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+648(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+656(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+664(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+672(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+680(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+688(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+696(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+704(SB)/8, $0x3aaddd0a3aaddd0a
+DATA constants<>+712(SB)/8, $0x3aaddd0a3aaddd0a
+DATA constants<>+720(SB)/8, $0x3aaddd0a3aaddd0a
+DATA constants<>+728(SB)/8, $0x3aaddd0a3aaddd0a
+DATA constants<>+736(SB)/8, $0x3aaddd0a3aaddd0a
+DATA constants<>+744(SB)/8, $0x3aaddd0a3aaddd0a
+DATA constants<>+752(SB)/8, $0x3aaddd0a3aaddd0a
+DATA constants<>+760(SB)/8, $0x3aaddd0a3aaddd0a
+DATA constants<>+768(SB)/8, $0x3c1e75443c1e7544
+DATA constants<>+776(SB)/8, $0x3c1e75443c1e7544
+DATA constants<>+784(SB)/8, $0x3c1e75443c1e7544
+DATA constants<>+792(SB)/8, $0x3c1e75443c1e7544
+DATA constants<>+800(SB)/8, $0x3c1e75443c1e7544
+DATA constants<>+808(SB)/8, $0x3c1e75443c1e7544
+DATA constants<>+816(SB)/8, $0x3c1e75443c1e7544
+DATA constants<>+824(SB)/8, $0x3c1e75443c1e7544
+DATA constants<>+832(SB)/8, $0x3d635ba93d635ba9
+DATA constants<>+840(SB)/8, $0x3d635ba93d635ba9
+DATA constants<>+848(SB)/8, $0x3d635ba93d635ba9
+DATA constants<>+856(SB)/8, $0x3d635ba93d635ba9
+DATA constants<>+864(SB)/8, $0x3d635ba93d635ba9
+DATA constants<>+872(SB)/8, $0x3d635ba93d635ba9
+DATA constants<>+880(SB)/8, $0x3d635ba93d635ba9
+DATA constants<>+888(SB)/8, $0x3d635ba93d635ba9
+DATA constants<>+896(SB)/8, $0x3e75fcde3e75fcde
+DATA constants<>+904(SB)/8, $0x3e75fcde3e75fcde
+DATA constants<>+912(SB)/8, $0x3e75fcde3e75fcde
+DATA constants<>+920(SB)/8, $0x3e75fcde3e75fcde
+DATA constants<>+928(SB)/8, $0x3e75fcde3e75fcde
+DATA constants<>+936(SB)/8, $0x3e75fcde3e75fcde
+DATA constants<>+944(SB)/8, $0x3e75fcde3e75fcde
+DATA constants<>+952(SB)/8, $0x3e75fcde3e75fcde
+DATA constants<>+960(SB)/8, $0x3f3172153f317215
+DATA constants<>+968(SB)/8, $0x3f3172153f317215
+DATA constants<>+976(SB)/8, $0x3f3172153f317215
+DATA constants<>+984(SB)/8, $0x3f3172153f317215
+DATA constants<>+992(SB)/8, $0x3f3172153f317215
+DATA constants<>+1000(SB)/8, $0x3f3172153f317215
+DATA constants<>+1008(SB)/8, $0x3f3172153f317215
+DATA constants<>+1016(SB)/8, $0x3f3172153f317215
+DATA constants<>+1024(SB)/8, $0x4110000041100000
+DATA constants<>+1032(SB)/8, $0x4110000041100000
+DATA constants<>+1040(SB)/8, $0x4110000041100000
+DATA constants<>+1048(SB)/8, $0x4110000041100000
+DATA constants<>+1056(SB)/8, $0x4110000041100000
+DATA constants<>+1064(SB)/8, $0x4110000041100000
+DATA constants<>+1072(SB)/8, $0x4110000041100000
+DATA constants<>+1080(SB)/8, $0x4110000041100000
+DATA constants<>+1088(SB)/8, $0xc1100000c1100000
+DATA constants<>+1096(SB)/8, $0xc1100000c1100000
+DATA constants<>+1104(SB)/8, $0xc1100000c1100000
+DATA constants<>+1112(SB)/8, $0xc1100000c1100000
+DATA constants<>+1120(SB)/8, $0xc1100000c1100000
+DATA constants<>+1128(SB)/8, $0xc1100000c1100000
+DATA constants<>+1136(SB)/8, $0xc1100000c1100000
+DATA constants<>+1144(SB)/8, $0xc1100000c1100000
+DATA constants<>+1152(SB)/8, $0xbdd2d3e8bdd2d3e8
+DATA constants<>+1160(SB)/8, $0xbdd2d3e8bdd2d3e8
+DATA constants<>+1168(SB)/8, $0xbdd2d3e8bdd2d3e8
+DATA constants<>+1176(SB)/8, $0xbdd2d3e8bdd2d3e8
+DATA constants<>+1184(SB)/8, $0xbdd2d3e8bdd2d3e8
+DATA constants<>+1192(SB)/8, $0xbdd2d3e8bdd2d3e8
+DATA constants<>+1200(SB)/8, $0xbdd2d3e8bdd2d3e8
+DATA constants<>+1208(SB)/8, $0xbdd2d3e8bdd2d3e8
+DATA constants<>+1216(SB)/8, $0xc0135761c0135761
+DATA constants<>+1224(SB)/8, $0xc0135761c0135761
+DATA constants<>+1232(SB)/8, $0xc0135761c0135761
+DATA constants<>+1240(SB)/8, $0xc0135761c0135761
+DATA constants<>+1248(SB)/8, $0xc0135761c0135761
+DATA constants<>+1256(SB)/8, $0xc0135761c0135761
+DATA constants<>+1264(SB)/8, $0xc0135761c0135761
+DATA constants<>+1272(SB)/8, $0xc0135761c0135761
+DATA constants<>+1280(SB)/8, $0x3e5b33b63e5b33b6
+DATA constants<>+1288(SB)/8, $0x3e5b33b63e5b33b6
+DATA constants<>+1296(SB)/8, $0x3e5b33b63e5b33b6
+DATA constants<>+1304(SB)/8, $0x3e5b33b63e5b33b6
+DATA constants<>+1312(SB)/8, $0x3e5b33b63e5b33b6
+DATA constants<>+1320(SB)/8, $0x3e5b33b63e5b33b6
+DATA constants<>+1328(SB)/8, $0x3e5b33b63e5b33b6
+DATA constants<>+1336(SB)/8, $0x3e5b33b63e5b33b6
+DATA constants<>+1344(SB)/8, $0x3fcc422a3fcc422a
+DATA constants<>+1352(SB)/8, $0x3fcc422a3fcc422a
+DATA constants<>+1360(SB)/8, $0x3fcc422a3fcc422a
+DATA constants<>+1368(SB)/8, $0x3fcc422a3fcc422a
+DATA constants<>+1376(SB)/8, $0x3fcc422a3fcc422a
+DATA constants<>+1384(SB)/8, $0x3fcc422a3fcc422a
+DATA constants<>+1392(SB)/8, $0x3fcc422a3fcc422a
+DATA constants<>+1400(SB)/8, $0x3fcc422a3fcc422a
+DATA constants<>+1408(SB)/8, $0xbf8000003f800000
+DATA constants<>+1416(SB)/8, $0xbf8000003f800000
+DATA constants<>+1424(SB)/8, $0xbf8000003f800000
+DATA constants<>+1432(SB)/8, $0xbf8000003f800000
+DATA constants<>+1440(SB)/8, $0xbf8000003f800000
+DATA constants<>+1448(SB)/8, $0xbf8000003f800000
+DATA constants<>+1456(SB)/8, $0xbf8000003f800000
+DATA constants<>+1464(SB)/8, $0xbf8000003f800000
+DATA constants<>+1472(SB)/8, $0x3f8000003f800000
+DATA constants<>+1480(SB)/8, $0xbf800000bf800000
+DATA constants<>+1488(SB)/8, $0x3f8000003f800000
+DATA constants<>+1496(SB)/8, $0xbf800000bf800000
+DATA constants<>+1504(SB)/8, $0x3f8000003f800000
+DATA constants<>+1512(SB)/8, $0xbf800000bf800000
+DATA constants<>+1520(SB)/8, $0x3f8000003f800000
+DATA constants<>+1528(SB)/8, $0xbf800000bf800000
+DATA constants<>+1536(SB)/8, $0x3f8000003f800000
+DATA constants<>+1544(SB)/8, $0x3f8000003f800000
+DATA constants<>+1552(SB)/8, $0xbf800000bf800000
+DATA constants<>+1560(SB)/8, $0xbf800000bf800000
+DATA constants<>+1568(SB)/8, $0x3f8000003f800000
+DATA constants<>+1576(SB)/8, $0x3f8000003f800000
+DATA constants<>+1584(SB)/8, $0xbf800000bf800000
+DATA constants<>+1592(SB)/8, $0xbf800000bf800000
+DATA constants<>+1600(SB)/8, $0x3f8000003f800000
+DATA constants<>+1608(SB)/8, $0x3f8000003f800000
+DATA constants<>+1616(SB)/8, $0x3f8000003f800000
+DATA constants<>+1624(SB)/8, $0x3f8000003f800000
+DATA constants<>+1632(SB)/8, $0xbf800000bf800000
+DATA constants<>+1640(SB)/8, $0xbf800000bf800000
+DATA constants<>+1648(SB)/8, $0xbf800000bf800000
+DATA constants<>+1656(SB)/8, $0xbf800000bf800000
+DATA constants<>+1664(SB)/8, $0x3e0000003e000000
+DATA constants<>+1672(SB)/8, $0x3e0000003e000000
+DATA constants<>+1680(SB)/8, $0x3e0000003e000000
+DATA constants<>+1688(SB)/8, $0x3e0000003e000000
+DATA constants<>+1696(SB)/8, $0x3e0000003e000000
+DATA constants<>+1704(SB)/8, $0x3e0000003e000000
+DATA constants<>+1712(SB)/8, $0x3e0000003e000000
+DATA constants<>+1720(SB)/8, $0x3e0000003e000000
+DATA constants<>+1728(SB)/8, $0x0da242600da24260
+DATA constants<>+1736(SB)/8, $0x0da242600da24260
+DATA constants<>+1744(SB)/8, $0x0da242600da24260
+DATA constants<>+1752(SB)/8, $0x0da242600da24260
+DATA constants<>+1760(SB)/8, $0x0da242600da24260
+DATA constants<>+1768(SB)/8, $0x0da242600da24260
+DATA constants<>+1776(SB)/8, $0x0da242600da24260
+DATA constants<>+1784(SB)/8, $0x0da242600da24260
+DATA constants<>+1792(SB)/8, $0x0000000400000000
+DATA constants<>+1800(SB)/8, $0x0000000c00000008
+DATA constants<>+1808(SB)/8, $0x0000000500000001
+DATA constants<>+1816(SB)/8, $0x0000000d00000009
+DATA constants<>+1824(SB)/8, $0x0000000600000002
+DATA constants<>+1832(SB)/8, $0x0000000e0000000a
+DATA constants<>+1840(SB)/8, $0x0000000700000003
+DATA constants<>+1848(SB)/8, $0x0000000f0000000b
+GLOBL constants<>(SB), RODATA|NOPTR, $1856

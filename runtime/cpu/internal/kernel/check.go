@@ -145,12 +145,24 @@ var vectorCases = []struct {
 		width := min(len(x), 6)
 		s.Transpose(out, width, x, len(x)/width, max(width-1, 1), len(x)/width)
 	}},
+	{"dropout", func(s *Set, out, x, _ []float32) { s.Dropout(out, x, &Mask{7, 1 << 31, 1 << 23, 2}) }},
+	{"row copy", func(s *Set, out, x, _ []float32) { s.CopyRows(out, len(x)/2, x, len(x)/3, 2, len(x)/3) }},
+	{"row products", func(s *Set, out, x, y []float32) {
+		sums := make([]float32, 3)
+		s.Dots(sums, y[:len(x)/3], thirds(x))
+		out[0] = (sums[0] + 2*sums[1] + 3*sums[2]) / float32(len(x))
+	}},
+	{"row sum", func(s *Set, out, x, _ []float32) { s.Combine(out[:len(x)/3], []float32{0.3, -1, 2}, thirds(x)) }},
+	{"row update", func(s *Set, out, x, _ []float32) { s.Spread(thirds(out), []float32{0.3, -1, 2}, x[:len(x)/3]) }},
 	{"Adam", func(s *Set, out, x, y []float32) {
 		v := slices.Clone(y)
 		multiplyGo(v, y)
 		s.Adam(out, x, slices.Clone(y), v, &AdamStep{0.9, 0.1, 0.98, 0.02, 0.99, 0.5, 0.01})
 	}},
 }
+
+// thirds lists the last third of x, the first, and the last again.
+func thirds(x []float32) Rows { return Rows{x, len(x) / 3, []int{2, 0, 2}} }
 
 func (s *Set) checkVector(random *rand.Rand) error {
 	const n = 9 * Lanes

@@ -13,7 +13,12 @@ func scaleNEON(x []float32, scale float32)
 func peakNEON(x []float32) float32
 func normalizeNEON(dst []float32, x []float32, gain []float32, bias []float32, count float32, eps float32)
 func adamNEON(w []float32, g []float32, m []float32, v []float32, step *AdamStep)
+func dropoutNEON(dst []float32, x []float32, mask *Mask)
 func transposeNEON(dst *float32, dstStride int, src *float32, srcStride int, n int)
+func copyRowsNEON(dst *float32, dstStride int, src *float32, srcStride int, rows int, cols int)
+func dotsNEON(x []float32, weights *float32, first *float32, stride int, list *int, count int)
+func combineNEON(x []float32, weights *float32, first *float32, stride int, list *int, count int)
+func spreadNEON(x []float32, weights *float32, first *float32, stride int, list *int, count int)
 func expNEON(x []float32, shift float32, scale float32) float32
 func geluNEON(dst []float32, x []float32)
 func geluBackwardNEON(grad []float32, x []float32)
@@ -29,7 +34,12 @@ func vectorNEON(narrower *vector) vector {
 	v.peak = peakNEON
 	v.normalize = normalizeNEON
 	v.adam = adamNEON
+	v.dropout = dropoutNEON
 	v.transpose = transposeNEON
+	v.copyRows = copyRowsNEON
+	v.dots = dotsNEON
+	v.combine = combineNEON
+	v.spread = spreadNEON
 	v.exp = expNEON
 	v.gelu = geluNEON
 	v.geluBackward = geluBackwardNEON

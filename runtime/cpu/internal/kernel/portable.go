@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/jetcap/jetcap/quant"
+	"github.com/jetcap/jetcap/runtime/device"
 )
 
 // The tile of both portable GEMM kernels.
@@ -20,6 +21,7 @@ var Portable = &Set{
 		lanes: 1, dot: dotGo, addScaled: addScaledGo, multiply: multiplyGo, scale: scaleGo,
 		peak: slices.Max[[]float32], exp: expGo, gelu: geluGo, geluBackward: geluBackwardGo,
 		normalize: normalizeGo, adam: adamGo, rotate: quant.Rotate, quantize: quantizeGo, transpose: transposeGo,
+		dropout: dropoutGo, copyRows: copyRowsGo, dots: dotsGo, combine: combineGo, spread: spreadGo,
 	},
 }
 
@@ -152,6 +154,15 @@ func adamGo(w, g, m, v []float32, s *AdamStep) {
 		m[i] = s.Beta1*m[i] + s.Gain1*g[i]
 		v[i] = s.Beta2*v[i] + s.Gain2*g[i]*g[i]
 		w[i] = s.Keep*w[i] - s.Rate*m[i]/(sqrt(v[i])+s.Eps)
+	}
+}
+
+func dropoutGo(dst, x []float32, mask *Mask) {
+	for i, v := range x {
+		dst[i] = 0
+		if float32(device.DropoutDraw(mask.Seed, mask.Place+uint32(i))) >= mask.Least {
+			dst[i] = v * mask.Scale
+		}
 	}
 }
 

@@ -22,7 +22,12 @@ type vector struct {
 	geluBackward func(grad, x []float32)
 	normalize    func(dst, x, gain, bias []float32, count, eps float32) // count is the length
 	adam         func(w, g, m, v []float32, step *AdamStep)
+	dropout      func(dst, x []float32, mask *Mask)
 	rotate       func(dst, x []float32) // whole runs of quant.Turn
+	copyRows     func(dst *float32, dstStride int, src *float32, srcStride, rows, cols int)
+
+	dots, combine, spread listedKernel
+
 	// transpose turns four rows of n values into n rows of four.
 	transpose func(dst *float32, dstStride int, src *float32, srcStride, n int)
 	// quantize takes whole blocks, at least one, and writes every stride-th
@@ -35,6 +40,13 @@ type vector struct {
 //	m = Beta1 m + Gain1 g;  v = Beta2 v + Gain2 g²;  w = Keep w − Rate m / (√v + Eps)
 type AdamStep struct {
 	Beta1, Gain1, Beta2, Gain2, Keep, Rate, Eps float32
+}
+
+// Mask is a dropout's, from a place on. A value stays, times Scale, if its
+// device.DropoutDraw is at least Least.
+type Mask struct {
+	Seed, Place  uint32
+	Least, Scale float32
 }
 
 func (k *vector) whole(x []float32) int { return len(x) & -k.lanes }
@@ -136,6 +148,16 @@ func (k *vector) Adam(w, g, m, v []float32, step *AdamStep) {
 	k.adam(w[:n], g[:n], m[:n], v[:n], step)
 	if n < len(w) {
 		k.narrower.Adam(w[n:], g[n:], m[n:], v[n:], step)
+	}
+}
+
+// Dropout sets dst to x, which may be dst, under a mask, which it moves past them.
+func (k *vector) Dropout(dst, x []float32, mask *Mask) {
+	n := k.whole(dst)
+	k.dropout(dst[:n], x[:n], mask)
+	mask.Place += uint32(n)
+	if n < len(dst) {
+		k.narrower.Dropout(dst[n:], x[n:], mask)
 	}
 }
 
