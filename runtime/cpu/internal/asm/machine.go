@@ -13,8 +13,8 @@ type Machine interface {
 	CountDown(n Reg, by int, c Condition, to Label)
 	// Unless jumps if a bool is false.
 	Unless(flag Mem, to Label)
-	// Prefetch asks the second cache for a line.
-	Prefetch(Mem)
+	// Prefetch asks the first or the second cache for a line.
+	Prefetch(at Mem, cache int)
 
 	// Constant returns a vector in memory that repeats some words.
 	Constant(words ...uint32) Mem

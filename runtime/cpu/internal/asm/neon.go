@@ -1,5 +1,7 @@
 package asm
 
+import "fmt"
+
 // NEON is the target for arm64.
 var NEON = Target{"NEON", 4, "arm64", func(f *Func) Machine { return &neon{f: f} }}
 
@@ -61,10 +63,10 @@ func (m *neon) finish() {
 	m.f.Emit("RET")
 }
 
-func (m *neon) Move(dst Reg, src any)   { m.f.emitCopy("MOVD", src, dst) }
-func (m *neon) Advance(dst Reg, by any) { m.f.Emit("ADD", by, dst) }
-func (m *neon) Times(dst Reg, by any)   { m.f.Emit("MUL", m.f.Scalar(by), dst) }
-func (m *neon) Prefetch(at Mem)         { m.f.Emit("PRFM", at, "PLDL2KEEP") }
+func (m *neon) Move(dst Reg, src any)      { m.f.emitCopy("MOVD", src, dst) }
+func (m *neon) Advance(dst Reg, by any)    { m.f.Emit("ADD", by, dst) }
+func (m *neon) Times(dst Reg, by any)      { m.f.Emit("MUL", m.f.Scalar(by), dst) }
+func (m *neon) Prefetch(at Mem, cache int) { m.f.Emit("PRFM", at, fmt.Sprintf("PLDL%dKEEP", cache)) }
 
 func (m *neon) CountDown(n Reg, by int, c Condition, to Label) {
 	m.f.Emit("SUBS", by, n)

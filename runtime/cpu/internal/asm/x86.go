@@ -39,10 +39,10 @@ func (m x86) finish() {
 	m.f.Emit("RET")
 }
 
-func (m x86) Move(dst Reg, src any)   { m.f.emitCopy("MOVQ", src, dst) }
-func (m x86) Advance(dst Reg, by any) { m.f.Emit("ADDQ", by, dst) }
-func (m x86) Times(dst Reg, by any)   { m.f.Emit("IMULQ", by, dst) }
-func (m x86) Prefetch(at Mem)         { m.f.Emit("PREFETCHT1", at) }
+func (m x86) Move(dst Reg, src any)      { m.f.emitCopy("MOVQ", src, dst) }
+func (m x86) Advance(dst Reg, by any)    { m.f.Emit("ADDQ", by, dst) }
+func (m x86) Times(dst Reg, by any)      { m.f.Emit("IMULQ", by, dst) }
+func (m x86) Prefetch(at Mem, cache int) { m.f.Emit("PREFETCHT"+strconv.Itoa(cache-1), at) }
 
 func (m x86) CountDown(n Reg, by int, c Condition, to Label) {
 	m.f.Emit("SUBQ", by, n)

@@ -13,6 +13,19 @@ func newTile(rows int, row func(r int) asm.Group) tile {
 	return t
 }
 
+const cacheLine = 64 // bytes
+
+// prefetchTile asks for the place of a tile's result, which is needed last.
+func prefetchTile(f *asm.Func, dst asm.Reg, stride asm.Mem, rows, vectors int) {
+	at, step := f.Scalar(dst), f.Bytes(stride)
+	for range rows {
+		for offset := 0; offset < vectors*f.Width(); offset += cacheLine {
+			f.Prefetch(at.At(offset), 1)
+		}
+		f.Advance(at, step)
+	}
+}
+
 // finish writes the rows of t from dst on, or adds them there, and moves dst past them.
 func (t tile) finish(f *asm.Func, dst, stride asm.Reg, accumulate asm.Mem) {
 	put := f.NewLabel("put")
@@ -68,6 +81,7 @@ func wordTile(f *asm.Func, rows, vectors int, math arithmetic) {
 	a, dst := f.Scalar(field("A")), f.Scalar(field("Dst"))
 	rowStep, depthStep := f.Bytes(field("RowStep")), f.Bytes(field("DepthStep"))
 	f.Repeat(field("Tiles"), func() {
+		prefetchTile(f, dst, field("Stride"), rows, vectors)
 		var pointers []asm.Reg
 		for r := range rows {
 			if r%2 == 0 {

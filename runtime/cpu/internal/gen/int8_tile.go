@@ -41,10 +41,11 @@ func (k *int8Kernel) run(start func() tile, addBlock func(sums tile)) {
 	dst, ahead := k.Scalar(k.field("Dst")), k.Scalar(k.field("Prefetch"))
 	k.Repeat(k.field("Tiles"), func() {
 		k.Move(k.w, k.field("W"))
+		prefetchTile(k.Func, dst, k.field("Stride"), k.rows, k.vectors)
 		sums := start()
 		k.Repeat(k.field("Blocks"), func() {
 			for line := range max(2, k.vectors*k.Lanes()/8) {
-				k.Prefetch(ahead.At(64 * line))
+				k.Prefetch(ahead.At(cacheLine*line), 2)
 			}
 			k.Advance(ahead, k.Scalar(k.field("PrefetchStep")))
 			addBlock(sums)
