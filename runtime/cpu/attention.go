@@ -43,12 +43,17 @@ func (d *backend) Attend(op device.Attention) {
 // queryTiles is how many tiles of queries are taken at a time.
 const queryTiles = 4
 
+// hide gives some scores no weight in a softmax.
+func hide(scores []float32) {
+	for i := range scores {
+		scores[i] = -math.MaxFloat32
+	}
+}
+
 // exponentiate turns a query's scores into weights, with zeros after the last key, and
 // returns their sum.
 func (d *backend) exponentiate(a *attention, scores []float32) float32 {
-	for c := a.k.rows; c < len(scores); c++ {
-		scores[c] = -math.MaxFloat32
-	}
+	hide(scores[a.k.rows:])
 	if a.bias != nil {
 		d.kernels.AddScaled(scores[:a.k.rows], a.bias, 1)
 	}

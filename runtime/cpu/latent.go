@@ -90,6 +90,11 @@ func (d *backend) openChances(chances []float32, op *device.Proposal, b int, sha
 	}
 }
 
+// Expect implements [device.Trainer].
+func (d *backend) Expect(op device.Expectation) {
+	d.eachRow(op.Posterior, func(_ *scratch, n int) { plain.ExpectWord(&op, n) })
+}
+
 // LatentBackward implements [device.Trainer]. With R = Scale × γ / Totals, the
 // sums over tags and over words are each one product:
 //
@@ -103,10 +108,12 @@ func (d *backend) LatentBackward(op device.LatentGradient) {
 			out[z] = op.Scale * gamma / max(totals[z], device.Tiny)
 		}
 	})
-	d.MatMul(device.MatMul{Dst: op.DWords, A: ratios, B: op.Table, Scale: 1})
-	d.MatMul(device.MatMul{Dst: op.DTable, A: ratios, B: op.Words, TransposeA: true, Scale: 1})
-	d.eachRow(op.Words, func(_ *scratch, n int) { d.kernels.Multiply(plain.Row(op.DWords, n), plain.Row(op.Words, n)) })
-	d.eachRow(op.Table, func(_ *scratch, z int) { d.kernels.Multiply(plain.Row(op.DTable, z), plain.Row(op.Table, z)) })
+	times := func(m device.Matrix) epilogue {
+		factors := view(m)
+		return func(part []float32, r, left int) { d.kernels.Multiply(part, factors.row(r)[left:]) }
+	}
+	d.matMul(&device.MatMul{Dst: op.DWords, A: ratios, B: op.Table, Scale: 1}, times(op.Words))
+	d.matMul(&device.MatMul{Dst: op.DTable, A: ratios, B: op.Words, TransposeA: true, Scale: 1}, times(op.Table))
 	dTable := view(op.DTable)
 	for n, y := range plain.Ints(op.Targets)[:op.Words.Rows] {
 		dWords := plain.Row(op.DWords, n)

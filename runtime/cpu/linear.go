@@ -27,11 +27,12 @@ func (d *backend) linearFloat(op *device.Linear) {
 		x = d.temporary(x.Rows, x.Cols)
 		d.Normalize(x, op.X, op.Norm)
 	}
-	d.MatMul(device.MatMul{Dst: op.Dst, A: x, B: op.Weights.Float, TransposeB: true, Scale: 1, Accumulate: op.Residual.Present()})
+	var addBias epilogue
 	if op.Bias.Present() {
 		bias := plain.Row(op.Bias, 0)
-		d.eachRow(op.Dst, func(_ *scratch, r int) { d.kernels.AddScaled(plain.Row(op.Dst, r), bias, 1) })
+		addBias = func(part []float32, _, left int) { d.kernels.AddScaled(part, bias[left:], 1) }
 	}
+	d.matMul(&device.MatMul{Dst: op.Dst, A: x, B: op.Weights.Float, TransposeB: true, Scale: 1, Accumulate: op.Residual.Present()}, addBias)
 }
 
 // temporary returns a matrix that is good until the op ends.

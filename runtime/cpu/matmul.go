@@ -9,8 +9,8 @@ import (
 // of blockDepth, so that a panel of the right factor fits in the first cache
 // and the rows of the left one in the second.
 const (
-	blockTiles  = 8  // tiles down a block
-	blockPanels = 32 // and across
+	blockTiles  = 16 // tiles down a block
+	blockPanels = 64 // and across
 	blockDepth  = 256
 )
 
@@ -19,18 +19,29 @@ const (
 const packedAtOnce = 1 << 18
 
 // MatMul implements [device.Device].
-func (d *backend) MatMul(op device.MatMul) {
+func (d *backend) MatMul(op device.MatMul) { d.matMul(&op, nil) }
+
+// epilogue changes the part of a product's row r that starts at a column, while that is in cache.
+type epilogue func(part []float32, r, left int)
+
+// matMul may be given no epilogue.
+func (d *backend) matMul(op *device.MatMul, finish epilogue) {
 	dst, a, b := view(op.Dst), view(op.A).transposeIf(op.TransposeA), view(op.B).transposeIf(op.TransposeB)
 	width := blockPanels * d.kernels.Float.Cols
 	width *= max(packedAtOnce/(width*max(b.rows, 1)), 1)
 	for left := 0; left < b.cols; left += width {
 		cols := min(width, b.cols-left)
-		d.packAndMultiply(dst.window(0, left, dst.rows, cols), a, b.window(0, left, b.rows, cols), op.Scale, op.Accumulate)
+		d.packAndMultiply(op, dst.window(0, left, dst.rows, cols), a, b.window(0, left, b.rows, cols), func(block grid, top, from int) {
+			for r := 0; finish != nil && r < block.rows; r++ {
+				finish(block.row(r), top+r, left+from)
+			}
+		})
 	}
 }
 
-// packAndMultiply sets or adds to dst the product of a and b, on all threads.
-func (d *backend) packAndMultiply(dst, a, b grid, scale float32, accumulate bool) {
+// packAndMultiply sets or adds to dst the product of a and b, on all threads, and tells of each
+// block when it is done.
+func (d *backend) packAndMultiply(op *device.MatMul, dst, a, b grid, done func(block grid, top, left int)) {
 	k := &d.kernels.Float
 	panels := kernel.Pieces(b.cols, k.Cols)
 	packed := grow(&d.panels, panels*b.rows*k.Cols)
@@ -38,14 +49,16 @@ func (d *backend) packAndMultiply(dst, a, b grid, scale float32, accumulate bool
 
 	// A unit of work is one tile's rows of a block's columns. Few rows get narrow blocks.
 	tiles := kernel.Pieces(dst.rows, k.Rows)
-	across := max(kernel.Pieces(panels, blockPanels), kernel.Pieces(2*len(d.scratch)*blockTiles, max(tiles, 1)))
+	across := max(kernel.Pieces(panels, blockPanels), kernel.Pieces(len(d.scratch)*blockTiles, max(tiles, 1)))
 	width := kernel.Pieces(panels, across) * k.Cols
 	d.share(kernel.Pieces(dst.cols, width)*tiles, k.Rows*a.cols*width, func(s *scratch, first, end int) {
 		for first < end {
 			count := min(end-first, tiles-first%tiles, blockTiles)
 			top, left := first%tiles*k.Rows, first/tiles*width
 			rows, cols := min(count*k.Rows, dst.rows-top), min(width, dst.cols-left)
-			d.multiply(s, k, dst.window(top, left, rows, cols), a.window(top, 0, rows, a.cols), packed[left*b.rows:], scale, accumulate)
+			block := dst.window(top, left, rows, cols)
+			d.multiply(s, k, block, a.window(top, 0, rows, a.cols), packed[left*b.rows:], op.Scale, op.Accumulate)
+			done(block, top, left)
 			first += count
 		}
 	})

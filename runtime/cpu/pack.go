@@ -4,7 +4,7 @@ import "github.com/jetcap/jetcap/runtime/cpu/internal/kernel"
 
 // bandRows is how many rows of a right factor are packed in one step, unless it is a
 // transpose. Either way, a step reads its memory from end to end.
-const bandRows = 16
+const bandRows = 32
 
 // pack lays out a right factor in dst as panels, of which the last is filled with zeros.
 func (d *backend) pack(dst []float32, b grid) {

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"github.com/jetcap/jetcap/runtime/cpu/internal/kernel"
 	"github.com/jetcap/jetcap/runtime/device"
 	"github.com/jetcap/jetcap/runtime/device/plain"
 )
@@ -31,8 +32,10 @@ type query struct {
 func (d *backend) query(s *scratch, h *head, i int) query {
 	s.tokens = plain.Ancestors(s.tokens[:0], &h.op, i)
 	n, width := len(s.tokens), h.q.cols
-	memory := grow(&s.values, 4*width+2*n)
-	q := query{s.tokens, s.upTo(n), memory[2*width:][:n], memory[:width], memory[width:][:width], memory[2*width+n:]}
+	padded := kernel.Pieces(n, kernel.Lanes) * kernel.Lanes // so that the softmax has whole vectors
+	memory := grow(&s.values, 4*width+padded+n)
+	scores := memory[2*width:][:padded]
+	q := query{s.tokens, s.upTo(n), scores[:n], memory[:width], memory[width:][:width], memory[2*width+padded:]}
 	copy(q.content, h.q.row(i))
 	copy(q.position, q.content)
 	d.kernels.AddScaled(q.content, h.contentBias, 1)
@@ -40,7 +43,8 @@ func (d *backend) query(s *scratch, h *head, i int) query {
 	clear(q.weights)
 	d.kernels.Dots(q.weights, q.content, h.k.listed(q.seen))
 	d.kernels.Dots(q.weights, q.position, h.positions.listed(q.distances))
-	d.kernels.Softmax(q.weights, plain.HeadScale(width))
+	hide(scores[n:])
+	d.kernels.Softmax(scores, plain.HeadScale(width))
 	return q
 }
 

@@ -74,25 +74,31 @@ func Explain(table device.Matrix, shares []float32, tags device.TagSet, y int32)
 // joint returns log P(y, z) for the target y of word n.
 func joint(l *device.Latent, n, z int) float32 {
 	y := Ints(l.Targets)[n]
-	return Log(Row(l.Tags, n)[z]) + Log(Row(l.Table, z)[y]) + Log(Row(l.Words, n)[y]) - Log(Row(l.Totals, n)[z])
+	floored := func(p float32) float64 { return float64(max(p, device.Tiny)) }
+	return float32(math.Log(floored(Row(l.Tags, n)[z]) * floored(Row(l.Table, z)[y]) * floored(Row(l.Words, n)[y]) / floored(Row(l.Totals, n)[z])))
 }
 
 // Expect implements [device.Trainer].
 func (Device) Expect(op device.Expectation) {
 	for n := range op.Words.Rows {
-		y, posterior := Ints(op.Targets)[n], Row(op.Posterior, n)
-		tags, totals := Row(op.Tags, n), Row(op.Totals, n)
-		var sum float32
-		for z := range posterior {
-			posterior[z] = tags[z] * Row(op.Table, z)[y] / max(totals[z], device.Tiny)
-			sum += posterior[z]
-		}
-		Row(op.LogLikelihood, n)[0] = Log(sum) + Log(Row(op.Words, n)[y])
-		for z := range posterior {
-			posterior[z] *= (1 - op.Mix) / max(sum, device.Tiny)
-		}
-		posterior[Ints(op.Labels)[n]] += op.Mix
+		ExpectWord(&op, n)
 	}
+}
+
+// ExpectWord fills row n of op's results.
+func ExpectWord(op *device.Expectation, n int) {
+	y, posterior := Ints(op.Targets)[n], Row(op.Posterior, n)
+	tags, totals := Row(op.Tags, n), Row(op.Totals, n)
+	var sum float32
+	for z := range posterior {
+		posterior[z] = tags[z] * Row(op.Table, z)[y] / max(totals[z], device.Tiny)
+		sum += posterior[z]
+	}
+	Row(op.LogLikelihood, n)[0] = Log(sum) + Log(Row(op.Words, n)[y])
+	for z := range posterior {
+		posterior[z] *= (1 - op.Mix) / max(sum, device.Tiny)
+	}
+	posterior[Ints(op.Labels)[n]] += op.Mix
 }
 
 // LatentBackward implements [device.Trainer].
