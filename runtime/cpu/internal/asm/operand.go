@@ -58,7 +58,7 @@ func (r Reg) Field(format string, args ...any) Mem {
 	return Mem{symbol: fmt.Sprintf(format, args...), base: r}
 }
 
-// Indexed returns the address that is the sum of two registers.
+// Indexed returns the address that is the sum of two registers. The zero Reg adds nothing.
 func (r Reg) Indexed(index Reg) Mem { return Mem{base: r, index: index} }
 
 // Plus returns the address so many bytes after m.

@@ -74,39 +74,49 @@ func multiplyPairs(f *asm.Func, sum, v, factor asm.Reg) {
 
 func dotPairs(f *asm.Func, sum, v, factor asm.Reg) { f.Emit("VPDPWSSD", factor, v, sum) }
 
-// wordTile reads A through a pointer for every other row, and one index for the rows between.
+// wordTile reads A through a pointer for every fourth row, and indices for the rows between.
 func wordTile(f *asm.Func, rows, vectors int, math arithmetic) {
+	const rowsPerPointer, unroll = 4, 4
 	t := f.Word("t", "*FloatTile")
 	field := func(name string) asm.Mem { return t.Field("FloatTile_%s", name) }
-	a, dst := f.Scalar(field("A")), f.Scalar(field("Dst"))
-	rowStep, depthStep := f.Bytes(field("RowStep")), f.Bytes(field("DepthStep"))
+	a, dst, depthStep := f.Scalar(field("A")), f.Scalar(field("Dst")), f.Bytes(field("DepthStep"))
+	indices := make([]asm.Reg, rowsPerPointer)
+	for i := 1; i < len(indices); i++ {
+		indices[i] = f.Scalar(field("RowStep"))
+		f.Times(indices[i], 4*i)
+	}
 	f.Repeat(field("Tiles"), func() {
 		prefetchTile(f, dst, field("Stride"), rows, vectors)
 		var pointers []asm.Reg
+		var starts []asm.Mem
 		for r := range rows {
-			if r%2 == 0 {
+			if r%rowsPerPointer == 0 {
 				pointers = append(pointers, f.Scalar(a))
 			}
-			f.Advance(a, rowStep)
+			starts = append(starts, pointers[r/rowsPerPointer].Indexed(indices[r%rowsPerPointer]))
+			f.Advance(a, indices[1])
 		}
-		b, sums := f.Scalar(field("B")), newTile(rows, func(int) asm.Group { return f.Zeros(vectors) })
-		f.Repeat(field("Depth"), func() {
-			columns := f.Load(f.Memory(b.At(0), vectors))
+		b, left, sums := f.Scalar(field("B")), f.Scalar(field("Depth")), newTile(rows, func(int) asm.Group { return f.Zeros(vectors) })
+		step := func(i int) {
+			columns := f.Load(f.Memory(b.At(i*vectors*f.Width()), vectors))
 			for r, row := range sums {
-				at := pointers[r/2].At(0)
-				if r%2 == 1 {
-					at = pointers[r/2].Indexed(rowStep)
-				}
-				factor := math.load(at)
-				for i, sum := range row {
-					math.addMultiple(f.Reg(sum), f.Reg(columns[i]), factor)
+				factor := math.load(starts[r])
+				for c, sum := range row {
+					math.addMultiple(f.Reg(sum), f.Reg(columns[c]), factor)
 				}
 			}
 			for _, p := range pointers {
 				f.Advance(p, depthStep)
 			}
-			f.Advance(b, vectors*f.Width())
-		})
+		}
+		for _, steps := range []int{unroll, 1} {
+			f.While(left, steps, func() {
+				for i := range steps {
+					step(i)
+				}
+				f.Advance(b, steps*vectors*f.Width())
+			})
+		}
 		by := asm.Group{f.Splat(field("Scale"))}
 		results := newTile(rows, func(r int) asm.Group { return f.Do(asm.Mul, math.toFloat(sums[r]), by) })
 		results.finish(f, dst, f.Bytes(field("Stride")), field("Accumulate"))
