@@ -41,7 +41,6 @@ type backend struct {
 
 	// Scratch memory that all threads share. It grows to fit the largest op.
 	input  quantized
-	edges  []int
 	panels []float32
 	spare  device.Matrix
 	merges plain.Matching
@@ -95,7 +94,7 @@ func New(opts Options) (device.Trainer, error) {
 		scratch: make([]scratch, opts.Threads),
 		weights: arena{huge: true},
 	}
-	d.ScaleWith(func(n int, do func(int)) { d.pool.run(n, func(_, i int) { do(i) }) })
+	d.ScaleWith(func(n int, do func(int)) { d.each(n, func(_ *scratch, i int) { do(i) }) })
 	return d, nil
 }
 
@@ -124,35 +123,6 @@ func (d *backend) Name() string { return "cpu/" + d.kernels.Name }
 func (d *backend) Close() error {
 	d.pool.close()
 	return errors.Join(d.weights.release(), d.matrices.release())
-}
-
-// each calls f for every i in [0, n), on all threads, and waits.
-func (d *backend) each(n int, f func(s *scratch, i int)) {
-	d.pool.run(n, func(thread, i int) { f(&d.scratch[thread], i) })
-}
-
-// eachRow calls f for every row of m, giving a thread enough rows at a time to
-// be worth its while.
-func (d *backend) eachRow(m device.Matrix, f func(s *scratch, r int)) {
-	const valuesPerTask = 8192
-	step := kernel.Pieces(valuesPerTask, max(m.Cols, 1))
-	d.each(kernel.Pieces(m.Rows, step), func(s *scratch, i int) {
-		for r := i * step; r < min((i+1)*step, m.Rows); r++ {
-			f(s, r)
-		}
-	})
-}
-
-// share calls f, on all threads, for runs of units that cost macs each. The first runs are
-// long, so that the caches serve them well. The last are short, so that the
-// threads finish together.
-func (d *backend) share(units, macs int, f func(s *scratch, first, end int)) {
-	const leastMACs = 1 << 18
-	d.edges = append(d.edges[:0], 0)
-	for at := 0; at < units; d.edges = append(d.edges, at) {
-		at = min(at+max((units-at)/(2*len(d.scratch)), kernel.Pieces(leastMACs, macs)), units)
-	}
-	d.each(len(d.edges)-1, func(s *scratch, i int) { f(s, d.edges[i], d.edges[i+1]) })
 }
 
 // upTo returns the numbers from 0 up to n.

@@ -53,23 +53,28 @@ func TestBadOptionsAreRefused(t *testing.T) {
 	}
 }
 
-func TestPoolRunsEachTaskOnceAndNeverTwoOnAThread(t *testing.T) {
+func TestPoolRunsEachUnitOnceAndNeverTwoOnAThread(t *testing.T) {
 	const threads = 4
 	p := newPool(threads)
 	defer p.close()
 	var busy [threads]atomic.Bool
 	for round := range 500 {
-		runs := make([]int, round%17)
-		p.run(len(runs), func(thread, task int) {
+		runs, least, most := make([]int, round%41), 1+round%3, 3+round%7
+		p.run(len(runs), least, most, func(thread, first, end int) {
 			if busy[thread].Swap(true) {
-				t.Errorf("thread %d has two tasks", thread)
+				t.Errorf("thread %d has two runs", thread)
 			}
-			runs[task]++
+			if end-first > most {
+				t.Errorf("round %d: a run has %d units, not at most %d", round, end-first, most)
+			}
+			for unit := first; unit < end; unit++ {
+				runs[unit]++
+			}
 			busy[thread].Store(false)
 		})
-		for task, n := range runs {
+		for unit, n := range runs {
 			if n != 1 {
-				t.Fatalf("round %d: task %d ran %d times", round, task, n)
+				t.Fatalf("round %d: unit %d ran %d times", round, unit, n)
 			}
 		}
 	}

@@ -30,10 +30,8 @@ type product struct {
 	accumulate bool
 }
 
-// linearInt8 reads each panel of weights from memory once. It stays in cache while
-// every row passes over it.
+// linearInt8 keeps each panel of weights in cache while a band of rows passes over it.
 func (d *backend) linearInt8(op *device.Linear, w *packedWeights) {
-	k := &d.kernels.Int8
 	p := product{x: d.quantize(op.X, op.Norm), w: w, accumulate: op.Residual.Present()}
 	if op.Bias.Present() {
 		p.bias = plain.Row(op.Bias, 0)
@@ -42,36 +40,29 @@ func (d *backend) linearInt8(op *device.Linear, w *packedWeights) {
 		d.linearToInt8(op, &p, &out)
 		return
 	}
-	// GELU's last bit differs between a vector and the values left over, so an
-	// edge, which depends on the threads and rows, must not make any.
-	width := leastMultiple(k.Cols, kernel.Lanes)
-	dst := view(op.Dst)
-	d.share(kernel.Pieces(dst.cols, width), max(dst.rows, k.Rows)*op.X.Cols*width, func(s *scratch, first, end int) {
-		left := first * width
-		part := dst.window(0, left, dst.rows, min(end*width, dst.cols)-left)
-		d.multiplyInt8(s, &p, part, 0, left)
-		for r := 0; op.GELU && r < part.rows; r++ { // while these columns are in this core's cache
-			d.kernels.GELU(part.row(r), part.row(r))
+	d.eachBlock(view(op.Dst), d.int8Blocking(op), func(s *scratch, block grid, top, left int) {
+		d.multiplyInt8(s, &p, block, top, left)
+		for r := 0; op.GELU && r < block.rows; r++ { // while these columns are in this core's cache
+			d.kernels.GELU(block.row(r), block.row(r))
 		}
 	})
 }
 
-// linearToInt8 works out a few blocks of columns at a time, and quantizes them for the
-// next layer before they leave the core's cache.
-func (d *backend) linearToInt8(op *device.Linear, p *product, out *quantized) {
+// int8Blocking has at most two bands, since each reads all the weights from memory. Its
+// columns are whole blocks of the next layer's input.
+func (d *backend) int8Blocking(op *device.Linear) blocking {
+	const leastBandRows = 24
 	k := &d.kernels.Int8
-	width, tiles := leastMultiple(k.Cols, quant.Block), kernel.Pieces(op.Dst.Rows, k.Rows)
-	// A unit of work is one tile's rows of those columns.
-	d.share(kernel.Pieces(op.Dst.Cols, width)*tiles, k.Rows*op.X.Cols*width, func(s *scratch, first, end int) {
-		for first < end {
-			count := min(end-first, tiles-first%tiles)
-			top, left := first%tiles*k.Rows, first/tiles*width
-			rows, cols := min(count*k.Rows, op.Dst.Rows-top), min(width, op.Dst.Cols-left)
-			part := grid{grow(&s.panels, rows*cols), rows, cols, cols, 1}
-			d.multiplyInt8(s, p, part, top, left)
-			d.quantizeColumns(out, part, top, left, op.GELU)
-			first += count
-		}
+	return blocking{min(2, len(d.scratch), op.X.Rows/leastBandRows), k.Rows, leastMultiple(k.Cols, quant.Block), op.X.Cols}
+}
+
+// linearToInt8 quantizes each block of the product for the next layer before it leaves the
+// core's cache.
+func (d *backend) linearToInt8(op *device.Linear, p *product, out *quantized) {
+	d.eachBlock(view(op.Dst), d.int8Blocking(op), func(s *scratch, block grid, top, left int) {
+		part := grid{grow(&s.panels, block.rows*block.cols), block.rows, block.cols, block.cols, 1}
+		d.multiplyInt8(s, p, part, top, left)
+		d.quantizeColumns(out, part, top, left, op.GELU)
 	})
 }
 

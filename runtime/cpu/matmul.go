@@ -47,19 +47,15 @@ func (d *backend) packAndMultiply(op *device.MatMul, dst, a, b grid, done func(b
 	packed := grow(&d.panels, panels*b.rows*k.Cols)
 	d.each(d.packSteps(b), func(_ *scratch, step int) { d.packStep(packed, b, step) })
 
-	// A unit of work is one tile's rows of a block's columns. Few rows get narrow blocks.
-	tiles := kernel.Pieces(dst.rows, k.Rows)
-	across := max(kernel.Pieces(panels, blockPanels), kernel.Pieces(len(d.scratch)*blockTiles, max(tiles, 1)))
-	width := kernel.Pieces(panels, across) * k.Cols
-	d.share(kernel.Pieces(dst.cols, width)*tiles, k.Rows*a.cols*width, func(s *scratch, first, end int) {
-		for first < end {
-			count := min(end-first, tiles-first%tiles, blockTiles)
-			top, left := first%tiles*k.Rows, first/tiles*width
-			rows, cols := min(count*k.Rows, dst.rows-top), min(width, dst.cols-left)
-			block := dst.window(top, left, rows, cols)
-			d.multiply(s, k, block, a.window(top, 0, rows, a.cols), packed[left*b.rows:], op.Scale, op.Accumulate)
-			done(block, top, left)
-			first += count
+	// Few rows get narrow blocks.
+	tiles, threads := kernel.Pieces(dst.rows, k.Rows), len(d.scratch)
+	across := max(kernel.Pieces(panels, blockPanels), kernel.Pieces(threads*blockTiles, max(tiles, 1)))
+	cut := blocking{min(threads, tiles/blockTiles), k.Rows, kernel.Pieces(panels, across) * k.Cols, a.cols}
+	d.eachBlock(dst, cut, func(s *scratch, column grid, top, left int) {
+		for r := 0; r < column.rows; r += blockTiles * k.Rows {
+			block := column.window(r, 0, min(blockTiles*k.Rows, column.rows-r), column.cols)
+			d.multiply(s, k, block, a.window(top+r, 0, block.rows, a.cols), packed[left*b.rows:], op.Scale, op.Accumulate)
+			done(block, top+r, left)
 		}
 	})
 }

@@ -5,15 +5,21 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/jetcap/jetcap/runtime/cpu/internal/kernel"
 )
 
 // spinTime is how long an idle worker polls before it sleeps: longer than the
 // gap between two ops, far shorter than that between two frames.
 const spinTime = 200 * time.Microsecond
 
-// pool shares out the tasks of one op at a time. The calling goroutine is
-// thread 0, and waits for tasks rather than for workers, so a worker that is
+// pool shares out the units of one op at a time. The calling goroutine is
+// thread 0, and waits for units rather than for workers, so a worker that is
 // slow to wake delays nothing.
+//
+// Each thread starts on a lot of its own, and then helps with the others'. Ops number
+// their units down the rows, so a core mostly reads what it wrote in the op before. Reading
+// another's is slow where the two share no cache.
 type pool struct {
 	current atomic.Pointer[job]
 	wake    []chan struct{} // one for each worker
@@ -21,9 +27,16 @@ type pool struct {
 }
 
 type job struct {
-	tasks      int64
-	do         func(thread, task int)
-	next, done atomic.Int64
+	lots        []lot // one for each thread
+	least, most int64 // units that are taken at a time
+	do          func(thread, first, end int)
+	left        atomic.Int64 // units that are not done
+}
+
+type lot struct {
+	next atomic.Int64
+	end  int64
+	_    [48]byte // fills a cache line
 }
 
 func newPool(threads int) *pool {
@@ -35,32 +48,46 @@ func newPool(threads int) *pool {
 	return p
 }
 
-func (p *pool) run(tasks int, do func(thread, task int)) {
-	if tasks <= 1 || len(p.wake) == 0 {
-		for task := range tasks {
-			do(0, task)
+// run calls do for runs of units. A lot's first runs are long, so that the caches serve
+// them well. Its last are short, so that the threads finish together.
+func (p *pool) run(units, least, most int, do func(thread, first, end int)) {
+	threads := min(len(p.wake)+1, kernel.Pieces(units, least))
+	if threads <= 1 {
+		for first := 0; first < units; first += most {
+			do(0, first, min(first+most, units))
 		}
 		return
 	}
-	j := &job{tasks: int64(tasks), do: do}
+	j := &job{lots: make([]lot, threads), least: int64(least), most: int64(most), do: do}
+	j.left.Store(int64(units))
+	for i := range j.lots {
+		j.lots[i].next.Store(int64(i * units / threads))
+		j.lots[i].end = int64((i + 1) * units / threads)
+	}
 	p.current.Store(j)
-	for _, wake := range p.wake[:min(tasks-1, len(p.wake))] {
+	for _, wake := range p.wake[:threads-1] {
 		select {
 		case wake <- struct{}{}:
 		default: // it has been told already
 		}
 	}
 	j.work(0)
-	for polls := 0; j.done.Load() < j.tasks; polls++ {
+	for polls := 0; j.left.Load() > 0; polls++ {
 		relax(polls)
 	}
 	j.do = nil // the workers keep the job, but must not keep its operands
 }
 
 func (j *job) work(thread int) {
-	for task := j.next.Add(1) - 1; task < j.tasks; task = j.next.Add(1) - 1 {
-		j.do(thread, int(task))
-		j.done.Add(1)
+	for i := range j.lots {
+		l := &j.lots[(thread+i)%len(j.lots)]
+		for first := l.next.Load(); first < l.end; first = l.next.Load() {
+			end := min(first+min(max((l.end-first)/2, j.least), j.most), l.end)
+			if l.next.CompareAndSwap(first, end) {
+				j.do(thread, int(first), int(end))
+				j.left.Add(first - end)
+			}
+		}
 	}
 }
 
