@@ -33,18 +33,18 @@ class Kernel:
 
 
 KERNELS = {
-    "neon int8": Kernel("int8TileNEON", {0: 1}, 2 * 8 * 128),
-    "neon-sdot int8": Kernel("int8TileSDOT", {0: 4, 1: 1}, 4 * 12 * 128),
-    "neon-sdot int8 row": Kernel("int8RowSDOT", {0: 8, 1: 1}, 12 * 128),
-    "float32": Kernel("floatTileNEON", {0: 1}, 4 * 16),
-    "gelu": Kernel("geluNEON", {0: 1}, 8),
-    "exp": Kernel("expNEON", {0: 1}, 8),
+    "neon int8": Kernel("smullTileNEON", {0: 1}, 2 * 8 * 128),
+    "neon-sdot int8": Kernel("sdotTileNEON", {0: 4, 1: 1}, 4 * 12 * 128),
+    "neon-sdot int8 row": Kernel("sdotRowNEON", {0: 4, 1: 1}, 12 * 128),
+    "float32": Kernel("floatTileNEON", {0: 1}, 4 * 16 * 4),
+    "gelu": Kernel("geluNEON", {0: 1}, 16),
+    "exp": Kernel("expNEON", {0: 1}, 16),
     "peak": Kernel("peakNEON", {0: 1}, 16),
-    "scale": Kernel("scaleNEON", {0: 1}, 8),
-    "normalize": Kernel("normalizeNEON", {0: 1, 1: 1, 2: 2}, 16),
+    "scale": Kernel("scaleNEON", {0: 1}, 16),
+    "normalize": Kernel("normalizeNEON", {0: 1, 2: 1, 4: 1}, 16),
     "rotate": Kernel("rotateNEON", {0: 1}, 64),
     "transpose": Kernel("transposeNEON", {0: 1}, 16),
-    "quantize": Kernel("quantizeNEON", {0: 8, 1: 8, 2: 1}, 128),
+    "quantize": Kernel("quantizeNEON", {0: 1, 1: 1}, 128),
 }
 
 
