@@ -1,22 +1,25 @@
 package quant
 
-// A processor with no instruction for the inner product of bytes adds their products in
-// 16 bits. It is a quarter faster if the sum of an activation and a weight fits in a
-// byte, and the sum of 64 products nearly always in 16 bits. These ranges allow both.
+// A processor with no instruction for the inner product of bytes is much faster if the sum
+// of an activation and a weight fits in a byte. It narrows both.
 const (
-	// NarrowRange is the largest magnitude of an activation there.
-	NarrowRange = 36
-	// NarrowWeights is that of a weight: [FullRange] times NarrowRatio.
+	// NarrowWeights is the largest magnitude of a weight there: [FullRange] times NarrowRatio.
 	NarrowWeights = 68
-	// NarrowRatio is far from a half, which would round every other weight by the most.
+	// NarrowRatio is not quite a half, which would round every other weight by the most.
 	NarrowRatio = 137.0 / 256
+	// NarrowRange is that of an activation on AVX2, where the sum of 64 products should fit in
+	// 16 bits too.
+	NarrowRange = 36
 )
 
-// Narrow returns a copy of m that is rounded again, to [NarrowWeights].
+// Narrow rounds a weight again, to [NarrowWeights].
+func Narrow(w int8) int8 { return int8((int(w)*(NarrowRatio*256) + 128) >> 8) }
+
+// Narrow returns a copy of m with narrow weights, which stands for nearly the same values.
 func (m Matrix) Narrow() Matrix {
 	narrow := Matrix{Rows: m.Rows, Cols: m.Cols, Values: make([]int8, len(m.Values)), Scales: NarrowScales(m.Scales)}
-	for i, v := range m.Values {
-		narrow.Values[i] = int8((int(v)*(NarrowRatio*256) + 128) >> 8)
+	for i, w := range m.Values {
+		narrow.Values[i] = Narrow(w)
 	}
 	return narrow
 }

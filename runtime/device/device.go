@@ -20,8 +20,8 @@ type Device interface {
 	// Name tells the device and its kernels, as in "cpu/avx2".
 	Name() string
 	// ActivationRange is the largest magnitude that Linear gives to quantized
-	// activations: quant.FullRange, or quant.NarrowRange on a device that narrows its
-	// weights too, as [quant.Matrix.Narrow] does.
+	// activations. If it is under quant.FullRange, the device narrows its weights
+	// too, as [quant.Matrix.Narrow] does.
 	ActivationRange() int
 
 	// NewMatrix allocates a matrix of zeros, which lives until Close.

@@ -91,7 +91,7 @@ func exactSums(b *bench, rows int) {
 		return x
 	}
 	w := quant.Matrix{Rows: out, Cols: in, Scales: slices.Repeat([]float32{1}, out)}
-	if b.ActivationRange() == quant.NarrowRange {
+	if b.ActivationRange() < quant.FullRange {
 		w.Scales = slices.Repeat([]float32{quant.NarrowRatio}, out) // which narrowing makes 1
 	}
 	for _, v := range fill(out, quant.FullRange) {

@@ -63,7 +63,7 @@ func (Device) NewIndices(n int) device.Indices {
 
 // NewWeights implements [device.Device].
 func (d Device) NewWeights(w quant.Matrix) device.Weights {
-	if d.activationRange == quant.NarrowRange {
+	if d.activationRange < quant.FullRange {
 		w = w.Narrow()
 	}
 	w.Values, w.Scales = slices.Clone(w.Values), slices.Clone(w.Scales)

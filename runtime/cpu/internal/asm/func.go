@@ -84,10 +84,7 @@ func (f *Func) Return(v Group) {
 // Stack returns the address of some vectors of aligned memory. A function may call it once.
 func (f *Func) Stack(vectors int) Reg {
 	f.frame = (vectors + 1) * f.Width()
-	at := f.NewScalar()
-	f.Emit("LEAQ", Mem{offset: f.Width() - 1, pseudo: "SP"}, at)
-	f.Emit("ANDQ", -f.Width(), at)
-	return at
+	return f.alignedFrame()
 }
 
 // Lanes returns the float32 values in a vector.

@@ -47,6 +47,7 @@ type Machine interface {
 	// Narrow packs four vectors of integers, which fit in int8, into one.
 	Narrow(a, b, c, d Reg) Reg
 
+	alignedFrame() Reg
 	readsMemory() bool // in a vector instruction's operand
 	prefix() string    // of a vector register's name
 	registers() (scalars, vectors []string)

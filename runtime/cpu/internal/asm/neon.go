@@ -14,10 +14,11 @@ var opcodes = map[string]uint32{
 	"AND": 0x4e201c00, "ORR": 0x4ea01c00, "EOR": 0x6e201c00,
 	"MUL": 0x4ea09c00, "ADD": 0x4ea08400, "SUB": 0x6ea08400, "ADDP": 0x4ea0bc00,
 	"ZIP1": 0x4e803800, "ZIP2": 0x4e807800,
-	"SMULL":  0x0e20c000, // products of the low 8 bytes, in 16 bits
-	"SMLAL2": 0x4e208000, // adds those of the high 8
-	"SADDLP": 0x4e602800, // sums of 16-bit neighbours
-	"SADALP": 0x4e606800, // adds the same
+	"ADD.bytes": 0x4e208400,
+	"SMULL":     0x0e20c000, // products of the low 8 bytes, in 16 bits
+	"SMLAL2":    0x4e208000, // adds those of the high 8
+	"SADDLP":    0x4e602800, // sums of 16-bit neighbours
+	"SADALP":    0x4e606800, // adds the same
 	// These take one lane of their second operand for every lane of their first.
 	"FMLA.lane": 0x4f801000,
 	"SDOT.lane": 0x4f80e000, // adds four byte products
@@ -54,6 +55,13 @@ func (*neon) prefix() string    { return "V" }
 func (*neon) readsMemory() bool { return false }
 
 func (*neon) registers() (scalars, vectors []string) { return numbered("R", 18), numbered("", 32) }
+
+// The stack pointer is aligned, and the return address is at it.
+func (m *neon) alignedFrame() Reg {
+	at := m.f.NewScalar()
+	m.f.Emit("ADD", m.f.Width(), "RSP", at)
+	return at
+}
 
 func (m *neon) finish() {
 	if m.constants.variable != nil {

@@ -34,6 +34,13 @@ func numbered(prefix string, n int) (names []string) {
 	return names
 }
 
+func (m x86) alignedFrame() Reg {
+	at := m.f.NewScalar()
+	m.f.Emit("LEAQ", Mem{offset: m.f.Width() - 1, pseudo: "SP"}, at)
+	m.f.Emit("ANDQ", -m.f.Width(), at)
+	return at
+}
+
 func (m x86) finish() {
 	m.f.Emit("VZEROUPPER")
 	m.f.Emit("RET")

@@ -16,6 +16,7 @@ type int8Kernel struct {
 
 	operands asm.Reg
 	a, w     asm.Reg // the present block's activations, and the next weights
+	records  asm.Reg // the next block's, if the panel has any
 }
 
 func newInt8Kernel(f *asm.Func, rows, vectors, blockRows int) *int8Kernel {
@@ -33,6 +34,24 @@ func block(first asm.Reg, r int, field string) asm.Mem {
 
 func (k *int8Kernel) zeros() tile {
 	return newTile(k.rows, func(int) asm.Group { return k.Zeros(k.vectors) })
+}
+
+// sumsOnStack is [int8Kernel.zeros] for a kernel of Winograd's, which has no registers to spare.
+// It also points records at the panel's.
+func (k *int8Kernel) sumsOnStack() func() tile {
+	stack := k.Stack(k.rows * k.vectors)
+	k.records = k.NewScalar()
+	return func() tile {
+		k.Move(k.records, k.field("Blocks"))
+		k.Times(k.records, quant.Block*k.vectors*k.Lanes())
+		k.Advance(k.records, k.w)
+		zero := k.Zero()
+		return newTile(k.rows, func(r int) asm.Group {
+			at := stack.At(r * k.vectors * k.Width())
+			k.Store(at, asm.Each(k.vectors, func(int) asm.Reg { return zero }))
+			return k.Memory(at, k.vectors)
+		})
+	}
 }
 
 // run calls start for the float sums of each tile, and addBlock to add each block to them.
@@ -140,40 +159,4 @@ func sdotTile(rows int) func(*asm.Func) {
 			}
 		})
 	}
-}
-
-// smullTile is 2 rows × 8 columns, with an accumulator for each. Two products of ±127 fit in
-// 16 bits. A Cortex-A57 multiplies on one pipe and widens on the other, so narrower values,
-// widened less often, would gain nothing. Two rows waste little on a beam of five.
-func smullTile(f *asm.Func) {
-	const columns = 8
-	k := newInt8Kernel(f, 2, columns/4, 2)
-	fresh := func(op string, operands ...any) asm.Reg { return f.Encode(op, f.NewVector(), operands...) }
-	k.run(k.zeros, func(sums tile) {
-		products := newTile(k.rows, func(int) asm.Group { return make(asm.Group, columns) })
-		k.along(16, quant.Block/16, func(a, w asm.Mem) {
-			sixteens := asm.Each(k.rows, func(r int) asm.Reg { return f.Reg(a.Plus(r * blockBytes)) })
-			// Four chains at a time: both rows of two columns.
-			for c := 0; c < columns; c += 2 {
-				weights := f.Load(f.Memory(w.Plus(c*f.Width()), 2))
-				pairs := asm.Each(4, func(i int) asm.Reg { return fresh("SMULL", weights[i%2], sixteens[i/2]) })
-				for i, p := range pairs {
-					f.Encode("SMLAL2", f.Reg(p), weights[i%2], sixteens[i/2])
-				}
-				for i, p := range pairs {
-					if total := &products[i/2][c+i%2]; *total == nil {
-						*total = fresh("SADDLP", p)
-					} else {
-						f.Encode("SADALP", f.Reg(*total), p)
-					}
-				}
-			}
-		})
-		for r, row := range products {
-			for range 2 { // so that each column has one lane
-				row = asm.Each(len(row)/2, func(i int) asm.Reg { return fresh("ADDP", row[2*i], row[2*i+1]) })
-			}
-			k.fold(sums[r], f.Map(asm.ToFloat, row), r)
-		}
-	})
 }

@@ -15,7 +15,8 @@ func limitLoop(f *asm.Func, n int, turn func(sums asm.Group, ones asm.Reg), wide
 
 func same(v asm.Reg) asm.Reg { return v }
 
-// Each product of (1 + 1) × (1 + 0) counts two multiply-adds.
+// In both of Winograd's loops, each product is (1 + 1) × (1 + 0), and counts
+// two multiply-adds.
 func winogradLimit(f *asm.Func) {
 	zero := f.Zero()
 	limitLoop(f, 8, func(sums asm.Group, ones asm.Reg) {
@@ -42,13 +43,13 @@ func sdotLimit(f *asm.Func) {
 }
 
 func smullLimit(f *asm.Func) {
+	zero := f.Zero()
 	limitLoop(f, 8, func(sums asm.Group, ones asm.Reg) {
-		pairs := asm.Each(len(sums), func(int) asm.Reg { return f.Encode("SMULL", f.NewVector(), ones, ones) })
-		for _, p := range pairs {
-			f.Encode("SMLAL2", f.Reg(p), ones, ones)
+		a, w := &pairOf{vectors: asm.Group{ones, ones}}, &pairOf{vectors: asm.Group{zero, ones}}
+		var steps []*smullStep
+		for i := range 4 * len(sums) {
+			steps = append(steps, &smullStep{a: a, w: w, total: &sums[i%len(sums)]})
 		}
-		for i, p := range pairs {
-			f.Encode("SADALP", f.Reg(sums[i]), p)
-		}
+		pipeline(f, steps)
 	}, same)
 }

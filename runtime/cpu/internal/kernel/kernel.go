@@ -24,6 +24,7 @@ type Block struct {
 	Scale  float32
 	// Offset is −128 × the sum of Values. An accumulator that starts from it
 	// cancels the 128 that an unsigned kernel finds added to each weight.
+	// [Int8Kernel.Survey] may replace it.
 	Offset int32
 }
 
@@ -50,7 +51,7 @@ type Int8Kernel struct {
 //	Dst[r, c] (+)= Bias[c] + Scales[c] × Σ_blocks A.Scale × (A.Values · W[c])
 type Int8Tile struct {
 	A          *Block   // [Tiles][Blocks][Rows]
-	Strands    *Strands // of each block of A, for a kernel with [Winograd]
+	Strands    *Strands // of each block of A, from [Int8Kernel.Survey]
 	Tiles      int      // at least 1
 	Blocks     int      // at least 1
 	W          *byte    // the panel

@@ -21,11 +21,8 @@ var avx512VNNI = &Set{
 }
 
 var avx2 = &Set{
-	Name: "avx2",
-	Int8: Int8Kernel{
-		Rows: 4, Cols: 16, Group: 4, Run: int8TileAVX2, RunRow: int8RowAVX2,
-		Winograd: &Winograd{surveyBlocksAVX2, preparePanelAVX2},
-	},
+	Name:   "avx2",
+	Int8:   Int8Kernel{Rows: 4, Cols: 16, Group: 4, Run: int8TileAVX2, RunRow: int8RowAVX2, Winograd: winogradAVX2},
 	Float:  FloatKernel{Rows: 6, Cols: 16, Run: floatTileAVX2},
 	Int16:  &Int16Kernel{FloatKernel{Rows: 4, Cols: 16, Run: int16TileAVX2}, magnitudeAVX2, pairAVX2},
 	vector: vectorAVX2(&Portable.vector),

@@ -12,7 +12,7 @@ func native() []*Set {
 
 var neon = &Set{
 	Name:   "neon",
-	Int8:   Int8Kernel{Rows: 2, Cols: 8, Group: 16, Run: smullTileNEON},
+	Int8:   Int8Kernel{Rows: 2, Cols: 8, Group: 16, Run: smullTileNEON, Winograd: winogradNEON},
 	Float:  FloatKernel{Rows: 4, Cols: 16, Run: floatTileNEON},
 	vector: vectorNEON(&Portable.vector),
 }

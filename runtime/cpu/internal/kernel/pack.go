@@ -26,7 +26,7 @@ func (k *Int8Kernel) PanelBytes(depth int) int {
 	blocks := Pieces(depth, quant.Block)
 	size := blocks * quant.Block * k.Cols
 	if k.Winograd != nil {
-		size += Pieces(panelStrandsBytes*blocks, cacheLine) * cacheLine
+		size += Pieces(k.Winograd.recordBytes*blocks, cacheLine) * cacheLine
 	}
 	return size
 }
@@ -46,13 +46,13 @@ func (k *Int8Kernel) Pack(dst []byte, w quant.Matrix, p int) {
 	blocks := Pieces(w.Cols, quant.Block)
 	size := blocks * quant.Block * k.Cols
 	if k.Unsigned {
-		words := unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(dst))), size/8)
+		words := records[uint64](dst[:size])
 		for i := range words {
 			words[i] ^= 0x8080808080808080
 		}
 	}
 	if k.Winograd != nil {
-		k.Winograd.prepare(dst, size, blocks)
+		k.Winograd.prepare(dst[:size], dst[size:][:blocks*k.Winograd.recordBytes])
 	}
 }
 

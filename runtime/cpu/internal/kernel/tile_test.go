@@ -139,7 +139,7 @@ func (x *trial) sparse() (a []Block, w quant.Matrix, row, column []int8) {
 	return a, w, a[b*k.Rows+x.IntN(k.Rows)].Values[:], w.Values[x.IntN(k.Cols)*depth+b*quant.Block:]
 }
 
-// Weights and activations that are parallel meet the bound of [Winograd] exactly. They
+// Weights and activations that are parallel meet the bound of the AVX2 kernel exactly. They
 // fill one strand of one row and column, with a sum near what 16 bits can hold.
 func TestInt8SumsAreExactAroundTheLimitOf16Bits(t *testing.T) {
 	forAll(t, 400, func(x *trial) {
@@ -155,7 +155,7 @@ func TestInt8SumsAreExactAroundTheLimitOf16Bits(t *testing.T) {
 	})
 }
 
-// One of Winograd's multiplications takes four weights and four activations. Large ones
+// On AVX2, one multiplication takes four weights and four activations. Large ones
 // can saturate it, however small the block's sums of squares are.
 func TestInt8SumsAreExactAroundSaturation(t *testing.T) {
 	forAll(t, 400, func(x *trial) {
@@ -166,31 +166,6 @@ func TestInt8SumsAreExactAroundSaturation(t *testing.T) {
 			row[at+4], column[at] = int8(sign*quant.NarrowRange), int8(sign*(quant.FullRange-x.IntN(50)))
 		}
 		x.wantExactSums(1, complete(a), w)
-	})
-}
-
-// Otherwise the sums would be right, but slow.
-func TestNoisePassesWinogradsTest(t *testing.T) {
-	forAll(t, 1, func(x *trial) {
-		const blocks = 100
-		k := &x.set.Int8
-		if k.Winograd == nil {
-			x.Skip("this kernel has no such test")
-		}
-		a, strands := make([]Block, blocks), make([]Strands, blocks)
-		x.set.Quantize(a, 1, noise(x.Rand, blocks*quant.Block), k.Range())
-		k.Survey(strands, a, blocks, 1)
-		panel := Aligned[byte](k.PanelBytes(blocks * quant.Block))
-		k.Pack(panel, quant.QuantizeRows(noise(x.Rand, k.Cols*blocks*quant.Block), k.Cols, blocks*quant.Block), 0)
-		failed := 0
-		for b, columns := range panelStrands(panel[k.Cols*blocks*quant.Block:], blocks) {
-			if strands[b].Squares > columns.Room {
-				failed++
-			}
-		}
-		if failed > 2 {
-			x.Errorf("%d blocks in %d fail", failed, blocks)
-		}
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/jetcap/jetcap/runtime/cpu/internal/asm"
 )
 
-// The AVX2 kernels that kernel.Winograd explains. A step takes eight activations, of which
+// The AVX2 kernels that kernel.winogradAVX2 explains. A step takes eight activations, of which
 // the first four meet weights that are stored signed, and the last four meet lifted ones.
 
 // lift makes the sum of a narrowed weight and an activation unsigned.
@@ -19,31 +19,21 @@ func words(f *asm.Func, low, high int) asm.Mem {
 	return f.Constant(uint32(uint16(low)) | uint32(uint16(high))<<16)
 }
 
-// winogradTile has 16 columns. Its float sums are in memory, since the rest fills the registers.
+// winogradTile has 16 columns.
 func winogradTile(rows int) func(*asm.Func) {
 	return func(f *asm.Func) {
 		k := newInt8Kernel(f, rows, 2, 4)
-		strands, columns, stack := f.Scalar(k.field("Strands")), f.NewScalar(), f.Stack(rows*k.vectors)
-		start := func() tile {
-			f.Move(columns, k.field("Blocks"))
-			f.Times(columns, quant.Block*k.vectors*f.Lanes())
-			f.Advance(columns, k.w)
-			zero := f.Zero()
-			return newTile(rows, func(r int) asm.Group {
-				f.Store(stack.At(r*k.vectors*f.Width()), asm.Group{zero, zero})
-				return f.Memory(stack.At(r*k.vectors*f.Width()), k.vectors)
-			})
-		}
-		k.run(start, func(sums tile) {
+		strands := f.Scalar(k.field("Strands"))
+		k.run(k.sumsOnStack(), func(sums tile) {
 			wide, fold := f.NewLabel("wide"), f.NewLabel("fold")
 			room := f.NewScalar()
-			f.Emit("MOVL", columns.Field("PanelStrands_Room"), room)
+			f.Emit("MOVL", k.records.Field("PanelStrands_Room"), room)
 			for r := range rows {
 				f.Emit("CMPL", room, strands.Field("%d*Strands__size+Strands_Squares", r))
 				f.Emit("JLT", wide)
 			}
 			products := newTile(rows, func(int) asm.Group { return asm.Each(k.vectors, func(int) asm.Reg { return f.NewVector() }) })
-			shortBlock(k, products, strands, columns)
+			shortBlock(k, products, strands)
 			f.Emit("JMP", fold)
 			f.Place(wide)
 			wideBlock(k, products)
@@ -56,7 +46,7 @@ func winogradTile(rows int) func(*asm.Func) {
 				}
 			}
 			f.Advance(strands, "$(4*Strands__size)")
-			f.Advance(columns, "$PanelStrands__size")
+			f.Advance(k.records, "$PanelStrands__size")
 		})
 	}
 }
@@ -82,8 +72,8 @@ func winogradStep(f *asm.Func, product asm.Reg, a, w [2]asm.Reg) {
 }
 
 // shortBlock adds a whole block in 16 bits, from starts that cancel the unwanted terms.
-func shortBlock(k *int8Kernel, products tile, strands, columns asm.Reg) {
-	starts := k.Load(k.Memory(columns.Field("PanelStrands_Starts"), k.vectors))
+func shortBlock(k *int8Kernel, products tile, strands asm.Reg) {
+	starts := k.Load(k.Memory(k.records.Field("PanelStrands_Starts"), k.vectors))
 	for r, row := range products {
 		start := k.Splat(strands.Field("%d*Strands__size+Strands_Starts", r))
 		for i, product := range row {
