@@ -97,26 +97,26 @@ func (d *backend) multiplyInt8(s *scratch, p *product, dst grid, top, left int) 
 	k, t := &d.kernels.Int8, &s.int8Tile
 	panels, size := p.w.panels, k.PanelBytes(p.x.across*quant.Block)
 	blocks, strands := p.x.blocks[top*p.x.across:], p.x.strands[top*p.x.across:]
-	bias, whole := grow(&s.values, k.Cols), dst.rows/k.Rows
-	for c := 0; c < dst.cols; c += k.Cols {
-		clear(bias)
-		if p.bias != nil {
-			copy(bias, p.bias[left+c:])
-		}
-		at := (left + c) / k.Cols * size
-		*t = kernel.Int8Tile{
-			Blocks: p.x.across, W: &panels[at], Scales: &p.w.scales[left+c], Bias: &bias[0], Accumulate: p.accumulate,
-			Prefetch: &panels[min(at+size, len(panels)-1)], PrefetchStep: size / (max(whole, 1) * p.x.across),
-		}
-		r := 0
-		if whole > 0 && c+k.Cols <= dst.cols {
+	bias := grow(&s.values, kernel.Pieces(dst.cols, k.Cols)*k.Cols)
+	clear(bias)
+	if p.bias != nil {
+		copy(bias, p.bias[left:])
+	}
+	whole := dst.rows / k.Rows
+	step := size / (max(whole, 1) * p.x.across) // so that the tiles fetch the next panel between them
+	t.Blocks, t.Accumulate = p.x.across, p.accumulate
+	for c, at := 0, left/k.Cols*size; c < dst.cols; c, at = c+k.Cols, at+size {
+		t.W, t.Scales, t.Bias = &panels[at], &p.w.scales[left+c], &bias[c]
+		t.Prefetch, t.PrefetchStep = &panels[min(at+size, len(panels)-1)], step
+		r, inside := 0, c+k.Cols <= dst.cols
+		if whole > 0 && inside {
 			t.A, t.Strands, t.Tiles, t.Dst, t.Stride = &blocks[0], &strands[0], whole, &dst.values[c], dst.rowStep
 			k.Run(t)
 			r, t.PrefetchStep = whole*k.Rows, 0
 		}
 		for t.Tiles = 1; r < dst.rows; r += k.Rows {
 			first := r * t.Blocks
-			if rest := dst.rows - r; rest <= 2 && k.RunRow != nil && c+k.Cols <= dst.cols {
+			if rest := dst.rows - r; rest <= 2 && k.RunRow != nil && inside {
 				for i := range rest {
 					t.A, t.Strands, t.Dst = &blocks[first+i], &strands[first+i], &dst.values[(r+i)*dst.rowStep+c]
 					k.RunRow(t)

@@ -9,6 +9,8 @@ type Machine interface {
 	Advance(dst Reg, by any)
 	// Times multiplies a general register.
 	Times(dst Reg, by any)
+	// RoundUp raises a general register to a multiple of a power of two.
+	RoundUp(dst Reg, to int)
 	// CountDown subtracts from a general register, and jumps if the result so compares with zero.
 	CountDown(n Reg, by int, c Condition, to Label)
 	// Unless jumps if a bool is false.

@@ -76,6 +76,11 @@ func (m *neon) Advance(dst Reg, by any)    { m.f.Emit("ADD", by, dst) }
 func (m *neon) Times(dst Reg, by any)      { m.f.Emit("MUL", m.f.Scalar(by), dst) }
 func (m *neon) Prefetch(at Mem, cache int) { m.f.Emit("PRFM", at, fmt.Sprintf("PLDL%dKEEP", cache)) }
 
+func (m *neon) RoundUp(dst Reg, to int) {
+	m.Advance(dst, to-1)
+	m.f.Emit("AND", -to, dst)
+}
+
 func (m *neon) CountDown(n Reg, by int, c Condition, to Label) {
 	m.f.Emit("SUBS", by, n)
 	m.f.Emit("B"+string(c), to)

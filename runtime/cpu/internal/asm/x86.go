@@ -36,8 +36,8 @@ func numbered(prefix string, n int) (names []string) {
 
 func (m x86) alignedFrame() Reg {
 	at := m.f.NewScalar()
-	m.f.Emit("LEAQ", Mem{offset: m.f.Width() - 1, pseudo: "SP"}, at)
-	m.f.Emit("ANDQ", -m.f.Width(), at)
+	m.f.Emit("LEAQ", Mem{pseudo: "SP"}, at)
+	m.RoundUp(at, m.f.Width())
 	return at
 }
 
@@ -50,6 +50,11 @@ func (m x86) Move(dst Reg, src any)      { m.f.emitCopy("MOVQ", src, dst) }
 func (m x86) Advance(dst Reg, by any)    { m.f.Emit("ADDQ", by, dst) }
 func (m x86) Times(dst Reg, by any)      { m.f.Emit("IMULQ", by, dst) }
 func (m x86) Prefetch(at Mem, cache int) { m.f.Emit("PREFETCHT"+strconv.Itoa(cache-1), at) }
+
+func (m x86) RoundUp(dst Reg, to int) {
+	m.Advance(dst, to-1)
+	m.f.Emit("ANDQ", -to, dst)
+}
 
 func (m x86) CountDown(n Reg, by int, c Condition, to Label) {
 	m.f.Emit("SUBQ", by, n)

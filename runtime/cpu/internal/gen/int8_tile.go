@@ -37,14 +37,16 @@ func (k *int8Kernel) zeros() tile {
 }
 
 // sumsOnStack is [int8Kernel.zeros] for a kernel of Winograd's, which has no registers to spare.
-// It also points records at the panel's.
-func (k *int8Kernel) sumsOnStack() func() tile {
+// It also moves w past the panel's records, of a size each.
+func (k *int8Kernel) sumsOnStack(recordBytes any) func() tile {
 	stack := k.Stack(k.rows * k.vectors)
 	k.records = k.NewScalar()
 	return func() tile {
-		k.Move(k.records, k.field("Blocks"))
-		k.Times(k.records, quant.Block*k.vectors*k.Lanes())
-		k.Advance(k.records, k.w)
+		k.Move(k.records, k.w)
+		header := k.Scalar(k.field("Blocks"))
+		k.Times(header, recordBytes)
+		k.RoundUp(header, cacheLine)
+		k.Advance(k.w, header)
 		zero := k.Zero()
 		return newTile(k.rows, func(r int) asm.Group {
 			at := stack.At(r * k.vectors * k.Width())

@@ -42,7 +42,7 @@ var targets = []struct {
 			{"int8Tile", winogradTile(4)}, {"int8Row", winogradTile(1)},
 			{"surveyBlocks", surveyBlocks}, {"preparePanel", preparePanel},
 		},
-		[]kernel{{"winograd", winogradLimit}},
+		[]kernel{{"madd", maddLimit}, {"winograd", winogradAVX2Limit}},
 	},
 	{
 		asm.AVX512,
@@ -59,7 +59,7 @@ var targets = []struct {
 			{"floatTile", floatTile(4, 4)},
 			{"smullTile", smullTile}, {"sdotTile", sdotTile(4)}, {"sdotRow", sdotTile(1)},
 		},
-		[]kernel{{"smull", smullLimit}, {"sdot", sdotLimit}},
+		[]kernel{{"smull", smullLimit}, {"winograd", winogradNEONLimit}, {"sdot", sdotLimit}},
 	},
 }
 

@@ -24,7 +24,7 @@ func winogradTile(rows int) func(*asm.Func) {
 	return func(f *asm.Func) {
 		k := newInt8Kernel(f, rows, 2, 4)
 		strands := f.Scalar(k.field("Strands"))
-		k.run(k.sumsOnStack(), func(sums tile) {
+		k.run(k.sumsOnStack("$PanelStrands__size"), func(sums tile) {
 			wide, fold := f.NewLabel("wide"), f.NewLabel("fold")
 			room := f.NewScalar()
 			f.Emit("MOVL", k.records.Field("PanelStrands_Room"), room)

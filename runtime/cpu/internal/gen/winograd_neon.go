@@ -12,7 +12,7 @@ import (
 func smullTile(f *asm.Func) {
 	const columns = 8
 	k := newInt8Kernel(f, 2, columns/4, 2)
-	k.run(k.sumsOnStack(), func(sums tile) {
+	k.run(k.sumsOnStack(4*columns), func(sums tile) {
 		products := newTile(k.rows, func(int) asm.Group { return make(asm.Group, columns) })
 		var steps []*smullStep
 		for from := 0; from < quant.Block; from += 32 {

@@ -626,7 +626,8 @@ TEXT ·int8TileAVX2(SB), NOSPLIT, $288-8
 	MOVQ t+0(FP), AX
 	MOVQ (Int8Tile_A+0)(AX), BX
 	MOVQ (Int8Tile_Strands+0)(AX), CX
-	LEAQ 31(SP), DX
+	LEAQ 0(SP), DX
+	ADDQ $31, DX
 	ANDQ $-32, DX
 	MOVQ (Int8Tile_Dst+0)(AX), SI
 	MOVQ (Int8Tile_Prefetch+0)(AX), DI
@@ -646,9 +647,12 @@ repeat1:
 	ADDQ R11, R10
 	PREFETCHT0 0(R10)
 	ADDQ R11, R10
-	MOVQ (Int8Tile_Blocks+0)(AX), R11
-	IMULQ $2048, R11
-	ADDQ R9, R11
+	MOVQ R9, R11
+	MOVQ (Int8Tile_Blocks+0)(AX), R10
+	IMULQ $PanelStrands__size, R10
+	ADDQ $63, R10
+	ANDQ $-64, R10
+	ADDQ R10, R9
 	VPXOR Y0, Y0, Y0
 	VMOVUPS Y0, 0(DX)
 	VMOVUPS Y0, 32(DX)
@@ -1110,7 +1114,8 @@ TEXT ·int8RowAVX2(SB), NOSPLIT, $96-8
 	MOVQ t+0(FP), AX
 	MOVQ (Int8Tile_A+0)(AX), BX
 	MOVQ (Int8Tile_Strands+0)(AX), CX
-	LEAQ 31(SP), DX
+	LEAQ 0(SP), DX
+	ADDQ $31, DX
 	ANDQ $-32, DX
 	MOVQ (Int8Tile_Dst+0)(AX), SI
 	MOVQ (Int8Tile_Prefetch+0)(AX), DI
@@ -1124,9 +1129,12 @@ repeat1:
 	IMULQ $4, R11
 	PREFETCHT0 0(R10)
 	ADDQ R11, R10
-	MOVQ (Int8Tile_Blocks+0)(AX), R11
-	IMULQ $2048, R11
-	ADDQ R9, R11
+	MOVQ R9, R11
+	MOVQ (Int8Tile_Blocks+0)(AX), R10
+	IMULQ $PanelStrands__size, R10
+	ADDQ $63, R10
+	ANDQ $-64, R10
+	ADDQ R10, R9
 	VPXOR Y0, Y0, Y0
 	VMOVUPS Y0, 0(DX)
 	VMOVUPS Y0, 32(DX)

@@ -24,16 +24,22 @@ func Pieces(n, size int) int { return (n + size - 1) / size }
 // PanelBytes returns the size of a panel whose columns have depth weights.
 func (k *Int8Kernel) PanelBytes(depth int) int {
 	blocks := Pieces(depth, quant.Block)
-	size := blocks * quant.Block * k.Cols
-	if k.Winograd != nil {
-		size += Pieces(k.Winograd.recordBytes*blocks, cacheLine) * cacheLine
-	}
-	return size
+	return k.headerBytes(blocks) + blocks*quant.Block*k.Cols
 }
 
-// Pack lays out the p-th panel of w in dst, which holds PanelBytes zeros. Each
+// headerBytes returns the size of the records that start a panel, in whole cache lines.
+func (k *Int8Kernel) headerBytes(blocks int) int {
+	if k.Winograd == nil {
+		return 0
+	}
+	return Pieces(k.Winograd.recordBytes*blocks, cacheLine) * cacheLine
+}
+
+// Pack lays out the p-th panel of w in memory that holds PanelBytes zeros. Each
 // row of w becomes a column, and zero weights fill the last panel and block.
-func (k *Int8Kernel) Pack(dst []byte, w quant.Matrix, p int) {
+func (k *Int8Kernel) Pack(panel []byte, w quant.Matrix, p int) {
+	blocks := Pieces(w.Cols, quant.Block)
+	dst := panel[k.headerBytes(blocks):k.PanelBytes(w.Cols)]
 	values := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(w.Values))), len(w.Values))
 	rows, step := values[p*k.Cols*w.Cols:min((p+1)*k.Cols, w.Rows)*w.Cols], k.Group*k.Cols
 	at := 0
@@ -43,16 +49,14 @@ func (k *Int8Kernel) Pack(dst []byte, w quant.Matrix, p int) {
 	for ; len(rows) > 0; rows, at = rows[w.Cols:], at+k.Group {
 		spread(dst[at:], rows[:w.Cols], k.Group, step)
 	}
-	blocks := Pieces(w.Cols, quant.Block)
-	size := blocks * quant.Block * k.Cols
 	if k.Unsigned {
-		words := records[uint64](dst[:size])
+		words := records[uint64](dst)
 		for i := range words {
 			words[i] ^= 0x8080808080808080
 		}
 	}
 	if k.Winograd != nil {
-		k.Winograd.prepare(dst[:size], dst[size:][:blocks*k.Winograd.recordBytes])
+		k.Winograd.prepare(dst, panel[:blocks*k.Winograd.recordBytes])
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 // quant.Matrix.Narrow, and the activations are narrow too.
 type Winograd struct {
 	activations int // their largest magnitude
-	// recordBytes is what each block of a panel needs besides its weights, after all of them.
+	// recordBytes is what each block of a panel needs besides its weights. The records come first.
 	recordBytes int
 	// prepare narrows a panel's weights, and fills its records.
 	prepare func(weights, records []byte)

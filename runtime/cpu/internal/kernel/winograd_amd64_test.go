@@ -21,7 +21,7 @@ func TestNoiseIsAddedIn16Bits(t *testing.T) {
 	panel := Aligned[byte](k.PanelBytes(depth))
 	k.Pack(panel, quant.QuantizeRows(noise(random, k.Cols*depth), k.Cols, depth), 0)
 	failed := 0
-	for b, columns := range records[PanelStrands](panel[k.Cols*depth:])[:blocks] {
+	for b, columns := range records[PanelStrands](panel)[:blocks] {
 		if strands[b].Squares > columns.Room {
 			failed++
 		}

@@ -2,4 +2,5 @@
 
 package limit
 
+func maddAVX2(turns int, total *int32)
 func winogradAVX2(turns int, total *int32)

@@ -2,8 +2,9 @@
 // on registers alone, and holds the kernel and the dense layers to that.
 package limit
 
-// Loop repeats the instructions of one kernel's innermost loop.
+// Loop repeats the instructions of an inner product.
 type Loop struct {
+	Name string
 	MACs int // in each turn
 	// Run takes at least one turn, with operands of 1. Unless its sums overflow, their total
 	// is the number of multiply-adds.

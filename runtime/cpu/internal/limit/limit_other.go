@@ -2,5 +2,5 @@
 
 package limit
 
-// Loops has a loop for each kernel set in assembly, by name.
-var Loops map[string]Loop
+// Loops is empty, since no kernel here is in assembly.
+var Loops map[string][]Loop

@@ -16,15 +16,13 @@ import (
 
 func TestEachLoopDoesTheWorkThatItClaims(t *testing.T) {
 	for _, name := range cpu.Kernels() {
-		loop, ok := Loops[name]
-		if !ok {
-			continue
-		}
-		const turns = 7
-		var total int32
-		loop.Run(turns, &total)
-		if int(total) != turns*loop.MACs {
-			t.Errorf("%s did %d multiply-adds, want %d", name, total, turns*loop.MACs)
+		for _, loop := range Loops[name] {
+			const turns = 7
+			var total int32
+			loop.Run(turns, &total)
+			if int(total) != turns*loop.MACs {
+				t.Errorf("%s did %d multiply-adds, want %d", loop.Name, total, turns*loop.MACs)
+			}
 		}
 	}
 }
@@ -59,8 +57,8 @@ func denseLayers(dev device.Device) (job func(), macs int) {
 	}, macs
 }
 
-// tiles runs a set's tile for so many multiply-adds, with its operands in the first cache.
-func tiles(set *kernel.Set, macs int) {
+// tiles returns a job that runs a set's tile for so many multiply-adds, with its operands in the first cache.
+func tiles(set *kernel.Set, macs int) func() {
 	const blocks, count = width / quant.Block, 3
 	k := &set.Int8
 	rows := count * k.Rows
@@ -74,17 +72,23 @@ func tiles(set *kernel.Set, macs int) {
 		A: &a[0], Strands: &strands[0], Tiles: count, Blocks: blocks, W: &panel[0], Prefetch: &panel[0],
 		Scales: &factors[0], Bias: &factors[0], Dst: &dst[0], Stride: k.Cols,
 	}
-	for range macs / (rows * k.Cols * width) {
-		k.Run(tile)
+	return func() {
+		for range macs / (rows * k.Cols * width) {
+			k.Run(tile)
+		}
 	}
 }
 
 // onAllCores returns a job that shares out some multiply-adds.
-func onAllCores(macs int, run func(macs int)) func() {
+func onAllCores(macs int, prepare func(macs int) func()) func() {
+	var shares []func()
+	for range runtime.GOMAXPROCS(0) {
+		shares = append(shares, prepare(macs/runtime.GOMAXPROCS(0)))
+	}
 	return func() {
 		var group sync.WaitGroup
-		for range runtime.GOMAXPROCS(0) {
-			group.Go(func() { run(macs / runtime.GOMAXPROCS(0)) })
+		for _, share := range shares {
+			group.Go(share)
 		}
 		group.Wait()
 	}
@@ -92,8 +96,7 @@ func onAllCores(macs int, run func(macs int)) func() {
 
 func median(x []float64) float64 { return slices.Sorted(slices.Values(x))[len(x)/2] }
 
-// The jobs take turns, and a share is the median over the rounds. For a set with no loop,
-// shares are of its tile.
+// The jobs take turns, and a share is the median over the rounds.
 func BenchmarkInt8AgainstItsInstructions(b *testing.B) {
 	set := kernel.Supported()[0]
 	dev, err := cpu.New(cpu.Options{Kernels: set.Name})
@@ -102,28 +105,30 @@ func BenchmarkInt8AgainstItsInstructions(b *testing.B) {
 	}
 	defer dev.Close() //nolint:errcheck // It only frees memory.
 	dense, macs := denseLayers(dev)
-	names, jobs := []string{"layers", "tile"}, []func(){dense, onAllCores(macs, func(n int) { tiles(set, n) })}
-	if loop, ok := Loops[set.Name]; ok {
-		names, jobs = append(names, "limit"), append(jobs, onAllCores(macs, func(n int) { loop.Run(n/loop.MACs, new(int32)) }))
+	names, jobs := []string{"layers", "tile"}, []func(){dense, onAllCores(macs, func(n int) func() { return tiles(set, n) })}
+	products := len(jobs)
+	for _, loop := range Loops[set.Name] {
+		names = append(names, loop.Name)
+		jobs = append(jobs, onAllCores(macs, func(n int) func() { return func() { loop.Run(n/loop.MACs, new(int32)) } }))
 	}
-	last := len(jobs) - 1
-	speeds, shares := make([][]float64, len(jobs)), make([][]float64, last)
-	for round := 0; b.Loop(); round++ {
+	speeds := make([][]float64, len(jobs))
+	for b.Loop() {
 		for i, job := range jobs {
 			started := time.Now()
 			job()
 			speeds[i] = append(speeds[i], float64(macs)/time.Since(started).Seconds()/1e9)
-		}
-		for i := range shares {
-			shares[i] = append(shares[i], speeds[i][round]/speeds[last][round])
 		}
 	}
 	b.Log(dev.Name())
 	b.ReportMetric(0, "ns/op")
 	for i, name := range names {
 		b.ReportMetric(median(speeds[i]), name+"-GMAC/s")
-		if i < last {
-			b.ReportMetric(median(shares[i]), name+"/"+names[last])
+		for product := 0; i >= products && product < products; product++ {
+			shares := slices.Clone(speeds[product])
+			for round := range shares {
+				shares[round] /= speeds[i][round]
+			}
+			b.ReportMetric(median(shares), names[product]+"/"+name)
 		}
 	}
 }

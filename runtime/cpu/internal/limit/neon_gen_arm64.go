@@ -3,4 +3,5 @@
 package limit
 
 func smullNEON(turns int, total *int32)
+func winogradNEON(turns int, total *int32)
 func sdotNEON(turns int, total *int32)
