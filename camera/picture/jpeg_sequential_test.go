@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/jetcap/jetcap/camera/internal/mjpeg"
 )
 
 // enlarged returns a photo as a JPEG of some size.
@@ -45,6 +47,28 @@ func offBoxMeans(reduced, full *image.Gray, scale int) float64 {
 	}
 	mean, _ := difference(got, want)
 	return mean
+}
+
+func TestAWholeJPEGIsWithinALevelOfTheStandardLibrarys(t *testing.T) {
+	files := map[string][]byte{"photo": enlarged(t, image.Pt(643, 485))}
+	for _, name := range []string{"420.jpg", "422.jpg", "444.jpg", "grey.jpg", "restarts.jpg"} {
+		files[name] = fixture(name)
+	}
+	for name, file := range files {
+		want := must(jpeg.Decode(bytes.NewReader(file)))
+		got := decodeSequential(file, want.Bounds().Size(), 8)
+		if got == nil || got.Bounds() != want.Bounds() {
+			t.Fatalf("%s was not decoded at its size", name)
+		}
+		for i, plane := range planesOf(got) {
+			for y := range plane.Rect.Dy() {
+				other, width := planesOf(want)[i], plane.Rect.Dx()
+				if _, most := difference(plane.Pix[y*plane.Stride:][:width], other.Pix[y*other.Stride:][:width]); most > 1 {
+					t.Fatalf("row %d of plane %d of %s is off by %v levels", y, i, name, most)
+				}
+			}
+		}
+	}
 }
 
 func TestAReducedJPEGIsNearTheMeansOfItsPixels(t *testing.T) {
@@ -87,6 +111,17 @@ func TestOtherPicturesKeepTheirPixelsWhenReduced(t *testing.T) {
 	}
 }
 
+// standardError returns what image/jpeg has against a file that decodeSequential takes.
+func standardError(file []byte) error {
+	header, _ := Inspect(file)
+	repaired, _ := mjpeg.Repair(file[:readJPEGLayout(file).end])
+	if !header.Compact || decodeSequential(repaired.Data, header.Size, 8) == nil {
+		return nil
+	}
+	_, err := decodeJPEG(repaired.Data, header.Size, header.Size)
+	return err
+}
+
 func TestADamagedJPEGFailsAlikeAtEverySize(t *testing.T) {
 	t.Setenv("PATH", "") // ffmpeg is slow to start, and would get the same file at either size
 	random := rand.New(rand.NewPCG(1, 2))
@@ -107,6 +142,9 @@ func TestADamagedJPEGFailsAlikeAtEverySize(t *testing.T) {
 			_, got := Decoder{ShortSide: 1 << random.IntN(5)}.Decode(file)
 			if (got == nil) != (want == nil) || errors.Is(got, ErrTruncated) != errors.Is(want, ErrTruncated) {
 				t.Errorf("trial %d, at %d of %d: reduced, the error is %v; at full size, %v", trial, at, len(sound), got, want)
+			}
+			if err := standardError(file); err != nil {
+				t.Errorf("trial %d, at %d of %d: it is decoded, but image/jpeg says %v", trial, at, len(sound), err)
 			}
 		}
 	}
