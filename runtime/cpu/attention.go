@@ -32,7 +32,7 @@ func (d *backend) Attend(op device.Attention) {
 		switch {
 		case a.q.rows == 1:
 			d.attendOnce(s, &a)
-		case op.Q.Format == device.HalfHeads && d.kernels.Int16 != nil:
+		case a.q.rows > 1 && op.Q.Format == device.HalfHeads && d.kernels.Int16 != nil:
 			d.attendInt16(s, &a)
 		default:
 			d.attendFloat(s, &a)

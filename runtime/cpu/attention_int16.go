@@ -17,7 +17,8 @@ const (
 )
 
 // HalfRoundoff is how far [device.HalfHeads] are rounded, on the scale of float16's
-// error. A step is 1/[keyRange] of a head's largest value, which is about as fine.
+// error. A step is 1/[keyRange] of a head's largest value, which is about as fine. A weight's
+// step is 1/[valueRange], so 196 keys may at worst lose 0.3% of a query's attention.
 func (d *backend) HalfRoundoff() float64 {
 	if d.kernels.Int16 == nil {
 		return 0
@@ -26,7 +27,8 @@ func (d *backend) HalfRoundoff() float64 {
 }
 
 // attendInt16 is attendFloat with half the multiplications. In each inner product, a word
-// pairs a place in the first half with its like in the second.
+// pairs a place in the first half with its like in the second. Like any rounding to integers,
+// it makes a number of a NaN.
 func (d *backend) attendInt16(s *scratch, a *attention) {
 	const depth = device.HalfHeadWidth / 2 // in words
 	k := d.kernels.Int16

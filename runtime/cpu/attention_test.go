@@ -31,6 +31,7 @@ func TestAttentionIn16BitsHoldsAtAnyScaleAndLength(t *testing.T) {
 			return plain.Wrap(values, rows, width).As(device.HalfHeads)
 		}
 		op := device.Attention{Dst: fill(queries, 1), Q: fill(queries, 1e3), K: fill(keys, 2e-3), V: fill(keys, size), Heads: 1}
+		dev.Attend(device.Attention{Dst: op.Dst.Slice(0, 0), Q: op.Q.Slice(0, 0), K: op.K, V: op.V, Heads: 1})
 		dev.Attend(op)
 		got := slices.Clone(plain.Values(op.Dst))
 		plain.New(quant.FullRange).Attend(op)

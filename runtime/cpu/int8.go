@@ -40,7 +40,13 @@ func (d *backend) linearInt8(op *device.Linear, w *packedWeights) {
 		d.linearToInt8(op, &p, &out)
 		return
 	}
-	d.eachBlock(view(op.Dst), d.int8Blocking(op), func(s *scratch, block grid, top, left int) {
+	// A small layer gets narrow columns, so that every thread has some. They are whole vectors,
+	// since GELU's last bit differs for values that are left over.
+	cut := d.int8Blocking(op)
+	if kernel.Pieces(op.Dst.Rows, cut.height)*kernel.Pieces(op.Dst.Cols, cut.width) < 4*len(d.scratch) {
+		cut.width = leastMultiple(d.kernels.Int8.Cols, kernel.Lanes)
+	}
+	d.eachBlock(view(op.Dst), cut, func(s *scratch, block grid, top, left int) {
 		d.multiplyInt8(s, &p, block, top, left)
 		for r := 0; op.GELU && r < block.rows; r++ { // while these columns are in this core's cache
 			d.kernels.GELU(block.row(r), block.row(r))
@@ -53,7 +59,11 @@ func (d *backend) linearInt8(op *device.Linear, w *packedWeights) {
 func (d *backend) int8Blocking(op *device.Linear) blocking {
 	const leastBandRows = 24
 	k := &d.kernels.Int8
-	return blocking{min(2, len(d.scratch), op.X.Rows/leastBandRows), k.Rows, leastMultiple(k.Cols, quant.Block), op.X.Cols}
+	cut := blocking{min(2, len(d.scratch), op.X.Rows/leastBandRows), k.Rows, leastMultiple(k.Cols, quant.Block), op.X.Cols}
+	if op.X.Rows < leastBandRows { // A search's few beams stay together.
+		cut.height *= max(kernel.Pieces(op.X.Rows, k.Rows), 1)
+	}
+	return cut
 }
 
 // linearToInt8 quantizes each block of the product for the next layer before it leaves the

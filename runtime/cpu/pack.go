@@ -3,7 +3,7 @@ package cpu
 import "github.com/jetcap/jetcap/runtime/cpu/internal/kernel"
 
 // bandRows is how many rows of a right factor are packed in one step, unless it is a
-// transpose. Either way, a step reads its memory from end to end.
+// transpose. They are few enough for the cache to fetch each one ahead.
 const bandRows = 32
 
 // pack lays out a right factor in dst as panels, of which the last is filled with zeros.

@@ -17,7 +17,7 @@ const spinTime = 200 * time.Microsecond
 // thread 0, and waits for units rather than for workers, so a worker that is
 // slow to wake delays nothing.
 //
-// Each thread starts on a lot of its own, and then helps with the others'. Ops number
+// Each thread starts on a share of its own, and then helps with the others'. Ops number
 // their units down the rows, so a core mostly reads what it wrote in the op before. Reading
 // another's is slow where the two share no cache.
 type pool struct {
@@ -27,13 +27,13 @@ type pool struct {
 }
 
 type job struct {
-	lots        []lot // one for each thread
-	least, most int64 // units that are taken at a time
+	shares      []share // one for each thread
+	least, most int64   // units that are taken at a time
 	do          func(thread, first, end int)
 	left        atomic.Int64 // units that are not done
 }
 
-type lot struct {
+type share struct {
 	next atomic.Int64
 	end  int64
 	_    [48]byte // fills a cache line
@@ -48,7 +48,7 @@ func newPool(threads int) *pool {
 	return p
 }
 
-// run calls do for runs of units. A lot's first runs are long, so that the caches serve
+// run calls do for runs of units. A share's first runs are long, so that the caches serve
 // them well. Its last are short, so that the threads finish together.
 func (p *pool) run(units, least, most int, do func(thread, first, end int)) {
 	threads := min(len(p.wake)+1, kernel.Pieces(units, least))
@@ -58,11 +58,11 @@ func (p *pool) run(units, least, most int, do func(thread, first, end int)) {
 		}
 		return
 	}
-	j := &job{lots: make([]lot, threads), least: int64(least), most: int64(most), do: do}
+	j := &job{shares: make([]share, threads), least: int64(least), most: int64(most), do: do}
 	j.left.Store(int64(units))
-	for i := range j.lots {
-		j.lots[i].next.Store(int64(i * units / threads))
-		j.lots[i].end = int64((i + 1) * units / threads)
+	for i := range j.shares {
+		j.shares[i].next.Store(int64(i * units / threads))
+		j.shares[i].end = int64((i + 1) * units / threads)
 	}
 	p.current.Store(j)
 	for _, wake := range p.wake[:threads-1] {
@@ -79,11 +79,11 @@ func (p *pool) run(units, least, most int, do func(thread, first, end int)) {
 }
 
 func (j *job) work(thread int) {
-	for i := range j.lots {
-		l := &j.lots[(thread+i)%len(j.lots)]
-		for first := l.next.Load(); first < l.end; first = l.next.Load() {
-			end := min(first+min(max((l.end-first)/2, j.least), j.most), l.end)
-			if l.next.CompareAndSwap(first, end) {
+	for i := range j.shares {
+		s := &j.shares[(thread+i)%len(j.shares)]
+		for first := s.next.Load(); first < s.end; first = s.next.Load() {
+			end := min(first+min(max((s.end-first)/2, j.least), j.most), s.end)
+			if s.next.CompareAndSwap(first, end) {
 				j.do(thread, int(first), int(end))
 				j.left.Add(first - end)
 			}

@@ -31,7 +31,7 @@ func row(luma *image.Gray, box image.Rectangle, y int) []byte {
 func distance(a, b byte) int {
 	difference := int(a) - int(b)
 	sign := difference >> 8
-	return difference ^ sign - sign
+	return (difference ^ sign) - sign
 }
 
 type histogram struct {

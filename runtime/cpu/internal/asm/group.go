@@ -91,15 +91,15 @@ func (f *Func) Map(op Op, a Group) Group {
 	})
 }
 
-// Gather sets each of the first totals to op(v, total), for the vector v in its place in g.
-func (f *Func) Gather(op Op, totals, g Group) {
+// Accumulate sets each of the first totals to op(v, total), for the vector v in its place in g.
+func (f *Func) Accumulate(op Op, totals, g Group) {
 	for i, v := range g {
 		f.Binary(op, f.Reg(totals[i]), f.Reg(v), totals[i])
 	}
 }
 
-// GatherProducts adds a × b to the first totals.
-func (f *Func) GatherProducts(totals, a, b Group) {
+// AccumulateProducts adds a × b to the first totals.
+func (f *Func) AccumulateProducts(totals, a, b Group) {
 	a, b, n := f.operands(a, b)
 	for i := range n {
 		f.Binary(MulAdd, f.Reg(totals[i]), f.Reg(a.at(i)), b.at(i))

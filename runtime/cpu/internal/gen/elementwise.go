@@ -6,7 +6,7 @@ func dot(f *asm.Func) {
 	a, n := f.Floats("a")
 	b, _ := f.Floats("b")
 	sums := f.Zeros(asm.Unroll)
-	f.Sweep(n, func(k int) { f.GatherProducts(sums, f.Memory(a.At(0), k), f.Memory(b.At(0), k)) }, a, b)
+	f.Sweep(n, func(k int) { f.AccumulateProducts(sums, f.Memory(a.At(0), k), f.Memory(b.At(0), k)) }, a, b)
 	f.Return(f.Reduce(asm.Add, sums))
 }
 
@@ -36,7 +36,7 @@ func scale(f *asm.Func) {
 func peak(f *asm.Func) {
 	x, n := f.Floats("x")
 	peaks := f.Fill(asm.Unroll, f.Memory(x.At(0), 1))
-	f.Sweep(n, func(k int) { f.Gather(asm.Max, peaks, f.Memory(x.At(0), k)) }, x)
+	f.Sweep(n, func(k int) { f.Accumulate(asm.Max, peaks, f.Memory(x.At(0), k)) }, x)
 	f.Return(f.Reduce(asm.Max, peaks))
 }
 
@@ -48,15 +48,15 @@ func normalize(f *asm.Func) {
 	gain, _ := f.Floats("gain")
 	bias, _ := f.Floats("bias")
 	count, eps := f.Float("count"), f.Float("eps")
-	average := func(gather func(sums, values asm.Group)) asm.Group {
+	average := func(accumulate func(sums, values asm.Group)) asm.Group {
 		at, sums := f.Scalar(x), f.Zeros(asm.Unroll)
-		f.Sweep(n, func(k int) { gather(sums, f.Memory(at.At(0), k)) }, at)
+		f.Sweep(n, func(k int) { accumulate(sums, f.Memory(at.At(0), k)) }, at)
 		return f.Do(asm.Div, f.Reduce(asm.Add, sums), count)
 	}
-	mean := average(func(sums, values asm.Group) { f.Gather(asm.Add, sums, values) })
+	mean := average(func(sums, values asm.Group) { f.Accumulate(asm.Add, sums, values) })
 	variance := average(func(sums, values asm.Group) {
 		deviations := f.Do(asm.Sub, mean, values)
-		f.GatherProducts(sums, deviations, deviations)
+		f.AccumulateProducts(sums, deviations, deviations)
 	})
 	inverse := f.Do(asm.Div, f.Const(1), f.Map(asm.Sqrt, f.Do(asm.Add, variance, eps)))
 	f.Sweep(n, func(k int) {
@@ -134,7 +134,8 @@ func dropout(f *asm.Func) {
 		}
 		h = f.Do(asm.MulInt, f.Do(asm.Xor, h, f.Shift(h, -16)), word(0x85ebca6b))
 		h = f.Do(asm.MulInt, f.Do(asm.Xor, h, f.Shift(h, -13)), word(0xc2b2ae35))
-		draws, values := f.Map(asm.ToFloat, f.Shift(h, -8)), f.Do(asm.Mul, by, f.Memory(x.At(0), k))
-		f.Store(dst.At(0), asm.Each(k, func(i int) asm.Reg { return f.KeepAtLeast(f.Reg(values[i]), f.Reg(draws[i]), least[0]) }))
+		draws := f.Map(asm.ToFloat, f.Shift(h, -8))
+		factors := asm.Each(k, func(i int) asm.Reg { return f.KeepAtLeast(f.Reg(by[0]), f.Reg(draws[i]), least[0]) })
+		f.Store(dst.At(0), f.Do(asm.Mul, factors, f.Memory(x.At(0), k)))
 	}, dst, x)
 }

@@ -50,7 +50,7 @@ func exp(f *asm.Func) {
 		for len(results) > 1 {
 			results = f.Do(asm.Add, results[:len(results)/2], results[len(results)/2:])
 		}
-		f.Gather(asm.Add, sum, results)
+		f.Accumulate(asm.Add, sum, results)
 	}, x)
 	f.Return(f.Reduce(asm.Add, sum))
 }

@@ -59,7 +59,7 @@ func quantize(f *asm.Func) {
 	eachBlock(func(values asm.Group, block asm.Reg) {
 		peaks := f.Fill(4, f.Const(quant.MinPeak))
 		for four := range slices.Chunk(values, 4) {
-			f.Gather(asm.MaxNumber, peaks, magnitudes(f, four))
+			f.Accumulate(asm.MaxNumber, peaks, magnitudes(f, four))
 		}
 		peak := f.Reduce(asm.Max, peaks)
 		f.PutLane(block.Field("Block_Offset"), f.Reg(f.Do(asm.Div, limit, peak)[0]))
@@ -69,7 +69,7 @@ func quantize(f *asm.Func) {
 		inverse, sums := asm.Group{f.Splat(block.Field("Block_Offset"))}, f.Zeros(4)
 		for i := 0; i < len(values); i += 4 {
 			g := f.Map(asm.ToInt, f.Do(asm.Mul, inverse, values[i:i+4]))
-			f.Gather(asm.AddInt, sums, g)
+			f.Accumulate(asm.AddInt, sums, g)
 			f.Put(block.At(i*f.Lanes()), f.Narrow(f.Reg(g[0]), f.Reg(g[1]), f.Reg(g[2]), f.Reg(g[3])))
 		}
 		offset := f.Do(asm.SubInt, f.Zeros(1), f.Shift(f.Reduce(asm.AddInt, sums), 7))
@@ -83,7 +83,7 @@ func magnitude(f *asm.Func) {
 	peaks := f.Zeros(asm.Unroll)
 	f.Repeat(rows, func() {
 		at := f.Scalar(x)
-		f.Sweep(cols, func(k int) { f.Gather(asm.MaxNumber, peaks, magnitudes(f, f.Memory(at.At(0), k))) }, at)
+		f.Sweep(cols, func(k int) { f.Accumulate(asm.MaxNumber, peaks, magnitudes(f, f.Memory(at.At(0), k))) }, at)
 		f.Advance(x, stride)
 	})
 	f.Return(f.Reduce(asm.Max, peaks))

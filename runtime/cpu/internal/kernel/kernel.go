@@ -32,8 +32,8 @@ type Block struct {
 // weights.
 type Int8Kernel struct {
 	Rows, Cols int
-	// Group is how many consecutive weights of one column lie together: a
-	// panel is laid out as [depth/Group][Cols][Group].
+	// Group is how many consecutive weights of one column lie together. After any records of
+	// [Winograd]'s, a panel is laid out as [depth/Group][Cols][Group].
 	Group int
 	// Unsigned kernels want each weight plus 128.
 	Unsigned bool

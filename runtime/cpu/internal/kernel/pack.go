@@ -47,7 +47,7 @@ func (k *Int8Kernel) Pack(panel []byte, w quant.Matrix, p int) {
 		interleave(dst[at:], rows[:w.Cols], rows[w.Cols:2*w.Cols], step)
 	}
 	for ; len(rows) > 0; rows, at = rows[w.Cols:], at+k.Group {
-		spread(dst[at:], rows[:w.Cols], k.Group, step)
+		scatter(dst[at:], rows[:w.Cols], k.Group, step)
 	}
 	if k.Unsigned {
 		words := records[uint64](dst)
@@ -70,14 +70,14 @@ func (k *Int8Kernel) Scales(w quant.Matrix) []float32 {
 	return scales
 }
 
-// spread copies src to dst in groups that start step bytes apart.
-func spread(dst, src []byte, group, step int) {
+// scatter copies src to dst in groups that start step bytes apart.
+func scatter(dst, src []byte, group, step int) {
 	for at := 0; len(src) > 0; at += step {
 		src = src[copy(dst[at:at+group], src):]
 	}
 }
 
-// interleave spreads two neighbouring rows in groups of 4, a word at a time.
+// interleave scatters two neighbouring rows in groups of 4, a word at a time.
 // Loading a model is mostly this.
 func interleave(dst, a, b []byte, step int) {
 	const low = 1<<32 - 1

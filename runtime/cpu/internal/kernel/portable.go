@@ -159,7 +159,7 @@ func adamGo(w, g, m, v []float32, s *AdamStep) {
 
 func dropoutGo(dst, x []float32, mask *Mask) {
 	for i, v := range x {
-		dst[i] = 0
+		dst[i] = v * 0 // which keeps a NaN
 		if float32(device.DropoutDraw(mask.Seed, mask.Place+uint32(i))) >= mask.Least {
 			dst[i] = v * mask.Scale
 		}

@@ -119,6 +119,17 @@ func TestAdamKeepsItsMoments(t *testing.T) {
 	})
 }
 
+// Training finds out that it has diverged by its NaNs.
+func TestDropoutKeepsNaNs(t *testing.T) {
+	forAll(t, 1, func(x *trial) {
+		values := slices.Repeat([]float32{float32(math.NaN())}, 100)
+		x.set.Dropout(values, values, &Mask{Least: 1 << 23, Scale: 2})
+		if i := slices.IndexFunc(values, func(v float32) bool { return !math.IsNaN(float64(v)) }); i >= 0 {
+			x.Errorf("value %d is %g", i, values[i])
+		}
+	})
+}
+
 func TestRotateIsExact(t *testing.T) {
 	forAll(t, vectorTrials, func(x *trial) {
 		in := x.noise(quant.Turn*x.IntN(5)+pick(x, 0, x.IntN(quant.Turn)), pick[float32](x, 0, 1e-40, 1, 1e30))
