@@ -73,6 +73,13 @@ func Quantize(dst []int8, x []float32, limit int) float32 {
 	return peak / float32(limit)
 }
 
+// Subtract takes from x what [Quantize] made of it, which leaves the rounding errors.
+func Subtract(x []float32, values []int8, scale float32) {
+	for i := range x {
+		x[i] -= float32(scale * float32(values[i])) // the conversion forbids a fused multiply-add
+	}
+}
+
 // Dot returns the exact inner product of two int8 vectors.
 func Dot(a, b []int8) int32 {
 	b = b[:len(a)]

@@ -40,7 +40,7 @@ type backend struct {
 	weights, matrices arena
 
 	// Scratch memory that all threads share. It grows to fit the largest op.
-	input  quantized
+	input  [2]quantized // and its rounding errors
 	panels []float32
 	spare  device.Matrix
 	merges plain.Matching

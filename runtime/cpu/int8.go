@@ -32,11 +32,21 @@ type product struct {
 
 // linearInt8 keeps each panel of weights in cache while a band of rows passes over it.
 func (d *backend) linearInt8(op *device.Linear, w *packedWeights) {
-	p := product{x: d.quantize(op.X, op.Norm), w: w, accumulate: op.Residual.Present()}
+	precise := op.Precise && d.kernels.Int8.Range() < quant.FullRange
+	x, kept := d.keptInt8(op.X)
+	switch {
+	case precise:
+		d.quantize(d.input[:], op.X, op.Norm)
+		x = d.input[0]
+	case !kept:
+		d.quantize(d.input[:1], op.X, op.Norm)
+		x = d.input[0]
+	}
+	p := product{x: x, w: w, accumulate: op.Residual.Present()}
 	if op.Bias.Present() {
 		p.bias = plain.Row(op.Bias, 0)
 	}
-	if out, ok := d.keptInt8(op.Dst); ok {
+	if out, ok := d.keptInt8(op.Dst); ok && !precise {
 		d.linearToInt8(op, &p, &out)
 		return
 	}
@@ -48,6 +58,9 @@ func (d *backend) linearInt8(op *device.Linear, w *packedWeights) {
 	}
 	d.eachBlock(view(op.Dst), cut, func(s *scratch, block grid, top, left int) {
 		d.multiplyInt8(s, &p, block, top, left)
+		if precise {
+			d.multiplyInt8(s, &product{x: d.input[1], w: w, accumulate: true}, block, top, left)
+		}
 		for r := 0; op.GELU && r < block.rows; r++ { // while these columns are in this core's cache
 			d.kernels.GELU(block.row(r), block.row(r))
 		}

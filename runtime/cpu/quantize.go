@@ -42,16 +42,16 @@ func (d *backend) keptInt8(m device.Matrix) (q quantized, ok bool) {
 	}, true
 }
 
-// quantize normalizes, rotates and quantizes x. The result is good until the op ends.
-func (d *backend) quantize(x device.Matrix, norm device.Norm) quantized {
-	if q, ok := d.keptInt8(x); ok {
-		return q
-	}
+// quantize normalizes, rotates and quantizes x into the first of some matrices. Each of the
+// others gets the rounding errors of the one before. They are good until the op ends.
+func (d *backend) quantize(dst []quantized, x device.Matrix, norm device.Norm) {
 	n, across := d.blockCount(x)
-	if len(d.input.blocks) < n {
-		d.input = quantized{blocks: make([]kernel.Block, n), strands: make([]kernel.Strands, n)}
+	for i := range dst {
+		if len(dst[i].blocks) < n {
+			dst[i] = quantized{blocks: make([]kernel.Block, n), strands: make([]kernel.Strands, n)}
+		}
+		dst[i].across = across
 	}
-	d.input.across = across
 	d.eachRow(x, func(s *scratch, r int) {
 		in, row := plain.Row(x, r), grow(&s.values, x.Cols)
 		if norm.Gain.Present() {
@@ -59,15 +59,25 @@ func (d *backend) quantize(x device.Matrix, norm device.Norm) quantized {
 			in = row
 		}
 		d.kernels.Rotate(row, in)
-		d.quantizeRow(&d.input, r, 0, row)
+		for i := range dst {
+			for b := 0; i > 0 && b < across; b++ {
+				block := &dst[i-1].blocks[d.blockAt(&dst[i-1], r, b)]
+				quant.Subtract(row[b*quant.Block:min((b+1)*quant.Block, len(row))], block.Values[:], block.Scale)
+			}
+			d.quantizeRow(&dst[i], r, 0, row)
+		}
 	})
-	return d.input
+}
+
+// blockAt returns the index of a block of row r.
+func (d *backend) blockAt(q *quantized, r, block int) int {
+	rows := d.kernels.Int8.Rows
+	return (r/rows*q.across+block)*rows + r%rows
 }
 
 // quantizeRow rounds rotated values into row r of q, from a block on.
 func (d *backend) quantizeRow(q *quantized, r, block int, values []float32) {
-	k := &d.kernels.Int8
-	first := (r/k.Rows*q.across+block)*k.Rows + r%k.Rows
+	k, first := &d.kernels.Int8, d.blockAt(q, r, block)
 	d.kernels.Quantize(q.blocks[first:], k.Rows, values, k.Range())
 	k.Survey(q.strands[first:], q.blocks[first:], kernel.Pieces(len(values), quant.Block), k.Rows)
 }

@@ -102,6 +102,10 @@ type Linear struct {
 	Bias     Matrix // 1×out, optional
 	GELU     bool   // in its tanh form
 	Residual Matrix // n×out, optional; may be Dst
+	// Precise has a device whose activations are narrow quantize their rounding errors too, and
+	// add a second product. That is for a whole picture's embedding, whose errors no other token
+	// averages out. If X or Dst is in [Int8Blocks], the layer on its other side must be precise too.
+	Precise bool
 }
 
 // Attention is Dst = softmax(Q Kᵀ / √d) V for each head of d columns.

@@ -41,11 +41,12 @@ func within(limits ...limit) error {
 type dense struct {
 	weights device.Weights
 	bias    device.Matrix
+	precise bool // as in [device.Linear]
 }
 
 // forward runs op with the layer's parameters.
 func (l dense) forward(dev device.Device, op device.Linear) {
-	op.Weights, op.Bias = l.weights, l.bias
+	op.Weights, op.Bias, op.Precise = l.weights, l.bias, l.precise
 	dev.Linear(op)
 }
 

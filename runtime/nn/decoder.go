@@ -95,6 +95,7 @@ type relativeBlock struct {
 func (l *loader) decoder(c DecoderConfig) *network {
 	n := &network{dev: l.dev, config: c}
 	n.picture = l.dense("decoder.picture", c.Memory*c.Width, c.Features, RoleWeights)
+	n.picture.precise = true
 	n.words, n.output = l.embedding("decoder.words", c.Words, c.Width)
 	n.tags = l.matrix("decoder.tags", english.NumTags, c.Width, RoleExactWeights)
 	for i := range c.Layers {

@@ -81,6 +81,7 @@ func (l *loader) encoder(c EncoderConfig) *Encoder {
 	e.kv = l.dense("encoder.pool.kv", 2*c.Width, c.Width, RoleWeights)
 	e.out = l.dense("encoder.pool.out", c.Width, c.Width, RoleWeights)
 	e.feedForward = l.feedForward("encoder.pool.mlp", c.Shape)
+	e.out.precise, e.feedForward.up.precise, e.feedForward.down.precise = true, true, true
 	return e
 }
 

@@ -166,5 +166,5 @@ func (l *loader) norm(name string, width int) device.Norm {
 }
 
 func (l *loader) dense(name string, out, in int, role Role) dense {
-	return dense{l.weights(name+".weight", out, in, role), l.matrix(name+".bias", 1, out, RoleBias)}
+	return dense{weights: l.weights(name+".weight", out, in, role), bias: l.matrix(name+".bias", 1, out, RoleBias)}
 }

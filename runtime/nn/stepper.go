@@ -92,7 +92,7 @@ func (d *Decoder) SetPicture(features []float32) {
 	net.dev.Upload(d.features, features)
 	net.dev.UploadIndices(d.parents, d.tree)
 	if d.head.bias.Present() {
-		net.dev.Linear(device.Linear{Dst: d.head.bias, X: d.features, Weights: d.Grounding.weights})
+		net.dev.Linear(device.Linear{Dst: d.head.bias, X: d.features, Weights: d.Grounding.weights, Precise: true})
 	}
 	net.embedPictures(d.work[0].in, d.features)
 	net.transform(d.work, d.parents, 0, memory)

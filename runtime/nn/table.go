@@ -21,6 +21,6 @@ func (t *Table) Score(dst, views []float32) error {
 	n := len(views) / t.views.Cols
 	x, scores := t.views.Slice(0, n), t.scores.Slice(0, n)
 	t.dev.Upload(x, views)
-	t.dev.Linear(device.Linear{Dst: scores, X: x, Weights: t.weights})
+	t.dev.Linear(device.Linear{Dst: scores, X: x, Weights: t.weights, Precise: true})
 	return t.dev.Download(dst, scores)
 }

@@ -38,6 +38,11 @@ func linearCases() (cases []testCase) {
 			}},
 		)
 	}
+	for _, rows := range []int{1, 4, 9} {
+		cases = append(cases, testCase{fmt.Sprint("Linear/precise/", rows), rounding, func(b *bench) {
+			epilogues(b, device.Linear{X: b.noise(rows, 300, 1), Weights: b.int8Weights(67, 300), Precise: true}, 67)
+		}})
+	}
 	for _, rows := range []int{7, 40} {
 		cases = append(cases, testCase{fmt.Sprint("Linear/int8 accumulators/", rows), exact, func(b *bench) { exactSums(b, rows) }})
 	}

@@ -96,7 +96,11 @@ func (d Device) Linear(op device.Linear) {
 		d.Normalize(x, op.X, op.Norm)
 	}
 	if w, ok := op.Weights.Int8.(*quant.Matrix); ok {
-		d.multiplyInt8(y, x, w)
+		passes := 1
+		if op.Precise && d.activationRange < quant.FullRange {
+			passes = 2
+		}
+		d.multiplyInt8(y, x, w, passes)
 	} else {
 		d.MatMul(device.MatMul{Dst: y, A: x, B: op.Weights.Float, TransposeB: true, Scale: 1})
 	}
@@ -116,16 +120,20 @@ func (d Device) Linear(op device.Linear) {
 	}
 }
 
-// multiplyInt8 adds x × wᵀ to dst. Within a block the arithmetic is exact.
-func (d Device) multiplyInt8(dst, x device.Matrix, w *quant.Matrix) {
+// multiplyInt8 adds x × wᵀ to dst. Within a block the arithmetic is exact. Each pass takes what
+// the last one has left of x.
+func (d Device) multiplyInt8(dst, x device.Matrix, w *quant.Matrix, passes int) {
 	for r := range x.Rows {
 		out, row := Row(dst, r), make([]float32, x.Cols)
 		quant.Rotate(row, Row(x, r))
 		for k := 0; k < w.Cols; k += quant.Block {
 			block := make([]int8, min(quant.Block, w.Cols-k))
-			scale := quant.Quantize(block, row[k:k+len(block)], d.activationRange)
-			for c := range out {
-				out[c] += w.Scales[c] * scale * float32(quant.Dot(block, w.Values[c*w.Cols+k:]))
+			for range passes {
+				scale := quant.Quantize(block, row[k:k+len(block)], d.activationRange)
+				quant.Subtract(row[k:k+len(block)], block, scale)
+				for c := range out {
+					out[c] += w.Scales[c] * scale * float32(quant.Dot(block, w.Values[c*w.Cols+k:]))
+				}
 			}
 		}
 	}
