@@ -4,9 +4,9 @@ package quant
 // of an activation and a weight fits in a byte. It narrows both.
 const (
 	// NarrowWeights is the largest magnitude of a weight there: [FullRange] times NarrowRatio.
-	NarrowWeights = 68
-	// NarrowRatio is not quite a half, which would round every other weight by the most.
-	NarrowRatio = 137.0 / 256
+	NarrowWeights = 72
+	// NarrowRatio is well over a half, which would round every other weight by the most.
+	NarrowRatio = 145.0 / 256
 	// NarrowRange is that of an activation on AVX2, where the sum of 64 products should fit in
 	// 16 bits too.
 	NarrowRange = 36
