@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"image"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,10 +34,23 @@ func TestAnAddedNameIsSaidOfItsOwnPicturesOnly(t *testing.T) {
 	for _, name := range []string{"cat.jpg", "coffee.jpg", "portrait.jpg"} {
 		img, err := picture.Load(filepath.Join(photos, name))
 		check(t, err)
-		found, err := captioner.Caption(img, runtime.Request{Template: "detailed"})
-		check(t, err)
-		if strings.Contains(found.Text, "astronaut suit") != (name == "portrait.jpg") || strings.Contains(found.Text, "gurdy") {
-			t.Errorf("%s: %s", name, found.Text)
+		// The built-in "spacesuit" is nearly as likely, and a pixel's shift can tip the choice.
+		const shifts = 5
+		said := 0
+		for shift := range shifts {
+			part := img.(*image.YCbCr).SubImage(img.Bounds().Inset(2 * shift))
+			found, err := captioner.Caption(part, runtime.Request{Template: "detailed"})
+			check(t, err)
+			if strings.Contains(found.Text, "astronaut suit") {
+				said++
+			}
+			if strings.Contains(found.Text, "gurdy") {
+				t.Errorf("%s: %s", name, found.Text)
+			}
+		}
+		t.Logf("%s: said %d times in %d", name, said, shifts)
+		if name == "portrait.jpg" && said <= shifts/2 || name != "portrait.jpg" && said > 0 {
+			t.Errorf("the name is said of %s too seldom or too often", name)
 		}
 	}
 }

@@ -37,7 +37,7 @@ func TestLiveCaptionsACameraAsCaptionDoesItsPhotos(t *testing.T) {
 	}
 	testenv.Program(t, "qemu-system-x86_64")
 	m := machine(t)
-	template, want := onTheHost(t, m)
+	want := chooseModel(t, &m)
 
 	// With no source named, and for one round of the photos from wherever it starts.
 	m.Command = []string{
@@ -61,41 +61,45 @@ func TestLiveCaptionsACameraAsCaptionDoesItsPhotos(t *testing.T) {
 	}
 }
 
-// onTheHost captions the photos under a template that tells them all apart.
-func onTheHost(t *testing.T, m vm.Machine) (template string, captions []result) {
-	// Random weights stutter under the first, and may not repeat a noun under the rest.
-	for _, template = range []string{"free", "NOUN{6}", "NOUN{9}", "(ADJ NOUN){4}"} {
-		host := exec.CommandContext(t.Context(), m.Files["/jetcap"],
-			"caption", "--json", "--device", "cpu", "--template", template, "--model", m.Files["/model.jcm"], m.Files["/photos"])
+// template keeps random weights from stuttering, since a noun may not come twice.
+const template = "NOUN{9}"
+
+// chooseModel gives the machine a model that tells all its photos apart, and returns their
+// captions on the host.
+func chooseModel(t *testing.T, m *vm.Machine) []result {
+	photos, err := picture.List(m.Files["/photos"])
+	must(t, err)
+	for seed := range uint64(30) {
+		model := os.Getenv("JETCAP_TEST_MODEL")
+		if model == "" {
+			model = tinyModel(t, photos, seed)
+		}
+		host := exec.CommandContext(t.Context(), m.Files["/jetcap"], "caption", "--json", "--device", "cpu", "--template", template, "--model", model, m.Files["/photos"])
 		host.Env, host.Stderr = append(os.Environ(), m.Env...), t.Output()
 		out, err := host.Output()
 		must(t, err)
-		captions = results(t, string(out))
-		different := map[string]bool{}
+		captions, different := results(t, string(out)), map[string]bool{}
 		for _, r := range captions {
 			different[r.Caption] = true
 		}
-		if len(different) == len(m.Photos) {
-			t.Logf("on the host:\n%s", out)
-			return template, captions
+		if len(different) == len(photos) {
+			t.Logf("on the host, with seed %d:\n%s", seed, out)
+			info, err := os.Stat(model)
+			must(t, err)
+			m.Files["/model.jcm"], m.MemoryMiB = model, 512+6*int(info.Size()>>20)
+			return captions
 		}
 	}
-	t.Fatal("the model does not tell the photos apart")
-	return "", nil
+	t.Fatal("no model tells the photos apart")
+	return nil
 }
 
-// machine has jetcap, a model, and a camera that shows the demo's photos.
+// machine has jetcap, and a camera that shows the demo's photos.
 func machine(t *testing.T) vm.Machine {
 	binary, photos := filepath.Join(t.TempDir(), "jetcap"), t.TempDir()
 	must(t, vm.Build(t.Context(), "github.com/jetcap/jetcap/cmd/jetcap", binary))
 	must(t, os.CopyFS(photos, camera.DemoPhotos()))
 	paths, err := picture.List(photos)
-	must(t, err)
-	model := os.Getenv("JETCAP_TEST_MODEL")
-	if model == "" {
-		model = tinyModel(t, paths)
-	}
-	info, err := os.Stat(model)
 	must(t, err)
 	// Kernel sets round activations differently, so both sides run the same one.
 	// qemu has AVX2 but no AVX-512.
@@ -104,11 +108,10 @@ func machine(t *testing.T) vm.Machine {
 		kernels = "avx2"
 	}
 	m := vm.Machine{
-		Files:     map[string]string{"/jetcap": binary, "/model.jcm": model, "/photos": photos},
-		Env:       []string{"JETCAP_KERNELS=" + kernels, "HF_HUB_OFFLINE=1"},
-		Hold:      hold,
-		MemoryMiB: 512 + 6*int(info.Size()>>20),
-		Console:   t.Output(),
+		Files:   map[string]string{"/jetcap": binary, "/photos": photos},
+		Env:     []string{"JETCAP_KERNELS=" + kernels, "HF_HUB_OFFLINE=1"},
+		Hold:    hold,
+		Console: t.Output(),
 	}
 	for _, path := range paths {
 		m.Photos = append(m.Photos, "/photos/"+filepath.Base(path))

@@ -9,6 +9,7 @@ import (
 	"github.com/jetcap/jetcap/runtime"
 	"github.com/jetcap/jetcap/runtime/encoder"
 	"github.com/jetcap/jetcap/runtime/model"
+	"github.com/jetcap/jetcap/runtime/nn"
 )
 
 func must(t *testing.T, err error) {
@@ -19,8 +20,9 @@ func must(t *testing.T, err error) {
 }
 
 // tinyModel returns the tiny model with its features centred on some photos, as
-// training would leave them. Otherwise it says the same of every picture.
-func tinyModel(t *testing.T, photos []string) string {
+// training would leave them. Otherwise it says the same of every picture. The seed
+// draws its decoder.
+func tinyModel(t *testing.T, photos []string, seed uint64) string {
 	tiny := tinymodel.Path(t)
 	captioner, err := runtime.Open(t.Context(), runtime.Options{Model: tiny})
 	must(t, err)
@@ -40,6 +42,6 @@ func tinyModel(t *testing.T, photos []string) string {
 	defer bundled.Close() //nolint:errcheck // It was only read.
 	file.Features = model.FitFeatures(embeddings)
 	path := filepath.Join(t.TempDir(), "centred.jcm")
-	must(t, file.Write(path, file.Source(), bundled.CopyTo))
+	must(t, file.Write(path, nn.Quantized(nn.RandomSource(seed)), bundled.CopyTo))
 	return path
 }
