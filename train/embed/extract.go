@@ -158,12 +158,13 @@ func hashFile(path string) (key, error) {
 }
 
 // batchFor returns how many photos a device takes at once. A desktop GPU needs
-// thousands of tokens to be busy, while a processor's caches hold just one photo's.
+// thousands of tokens to be busy. A processor gains a few percent from a few photos,
+// which share its tiles and its waits.
 func batchFor(dev device.Device) int {
 	if strings.HasPrefix(dev.Name(), "cuda") {
 		return 16
 	}
-	return 1
+	return 4
 }
 
 // encode decodes the next batch while the device works on this one.
