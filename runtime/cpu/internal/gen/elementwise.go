@@ -5,9 +5,14 @@ import "github.com/jetcap/jetcap/runtime/cpu/internal/asm"
 func dot(f *asm.Func) {
 	a, n := f.Floats("a")
 	b, _ := f.Floats("b")
+	f.Return(innerProduct(f, a, b, n))
+}
+
+// innerProduct returns that of n values at a and at b, and moves both past them.
+func innerProduct(f *asm.Func, a, b asm.Reg, n asm.Mem) asm.Group {
 	sums := f.Zeros(asm.Unroll)
 	f.Sweep(n, func(k int) { f.AccumulateProducts(sums, f.Memory(a.At(0), k), f.Memory(b.At(0), k)) }, a, b)
-	f.Return(f.Reduce(asm.Add, sums))
+	return f.Reduce(asm.Add, sums)
 }
 
 func addScaled(f *asm.Func) {

@@ -20,9 +20,7 @@ func eachListed(f *asm.Func, body func(x, row asm.Reg, n, weight asm.Mem)) {
 
 func dots(f *asm.Func) {
 	eachListed(f, func(x, row asm.Reg, n, weight asm.Mem) {
-		sums := f.Zeros(asm.Unroll)
-		f.Sweep(n, func(k int) { f.AccumulateProducts(sums, f.Memory(x.At(0), k), f.Memory(row.At(0), k)) }, x, row)
-		f.PutLane(weight, f.Reg(f.Do(asm.Add, f.Reduce(asm.Add, sums), asm.Group{f.Splat(weight)})[0]))
+		f.PutLane(weight, f.Reg(f.Do(asm.Add, innerProduct(f, x, row, n), asm.Group{f.Splat(weight)})[0]))
 	})
 }
 
